@@ -1,0 +1,207 @@
+"""What every game offers: its `Rules`, the `State` of one game, and a seat's `View` of it."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, ClassVar, Self, TypeVar
+
+Draw = Callable[[], float]
+"""A source of luck: each call gives a number in [0, 1), like `random.random`."""
+
+Known = Sequence[Any]
+"""Plain data that holds all that one seat knows of a position."""
+
+T = TypeVar("T")
+
+
+class Colour(StrEnum):
+    RED = "red"
+    ORANGE = "orange"
+    YELLOW = "yellow"
+    GREEN = "green"
+    BLUE = "blue"
+    PURPLE = "purple"
+
+    def __repr__(self) -> str:
+        return f"Colour.{self.name}"
+
+
+class IllegalMoveError(ValueError):
+    """The rules do not allow this event in this position."""
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Event:
+    """A seat's move or a throw of the dice. Each exists once, so events compare by identity."""
+
+    code: int
+    """The event's number in its game. Stored matches hold these, so they never change."""
+    notation: str
+
+    def __str__(self) -> str:
+        return self.notation
+
+    def __repr__(self) -> str:
+        return f"<{self.notation}>"
+
+    def __lt__(self, other: Event) -> bool:
+        # Lets max() settle a tie between (value, move) pairs.
+        return self.code < other.code
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+class Rules:
+    """One game at one table size, on one track or board."""
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    table_sizes: ClassVar[range]
+    possible_scores: ClassVar[range]
+    one_winner: ClassVar[bool]
+    """Whether one player always wins and all the others tie."""
+    option: ClassVar[str]
+    """The setting that shapes this game, and its key in a record's `setup`."""
+    events: ClassVar[Mapping[int, Event]]
+    """Every event of the game, by code."""
+    view: ClassVar[type[View]]
+
+    def __init__(self, seats: int, options: Mapping[str, Any]) -> None:
+        if seats not in self.table_sizes:
+            raise ValueError(self.wrong_size(seats))
+        self.seats = seats
+        self.options = {self.option: options[self.option]}
+
+    @classmethod
+    def wrong_size(cls, seats: int) -> str:
+        return f"{cls.title} takes {cls.table_sizes[0]} to {cls.table_sizes[-1]} players, not {seats}"
+
+    def deal(self, draw: Draw) -> dict[str, Any]:
+        """The part of the set-up that luck decides."""
+        return {}
+
+    def start(self, deal: Mapping[str, Any]) -> State:
+        raise NotImplementedError
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+class State:
+    """A game in progress, secrets included."""
+
+    game: ClassVar[str]
+    rules: Rules
+    seats: int
+    to_move: int | None
+    """The seat that moves next. None when the dice are due, and when the game is over."""
+    legal_moves: Sequence[Event]
+    is_over: bool
+    codes: list[int]
+    """The history, as event codes."""
+
+    @property
+    def history(self) -> list[Event]:
+        events = self.rules.events
+        return [events[code] for code in self.codes]
+
+    @property
+    def scores(self) -> list[int]:
+        """Points by seat: all 0 until the game is over."""
+        raise NotImplementedError
+
+    @property
+    def ranks(self) -> list[int]:
+        return ranks_of(self.scores)
+
+    def share(self, seat: int) -> float:
+        """The fraction of its opponents that `seat` outscored, a tie counting half."""
+        return share_of(self.ranks, seat)
+
+    def apply(self, event: Event) -> None:
+        """Make one move or one throw, and no more."""
+        raise NotImplementedError
+
+    def play(self, move: Event) -> None:
+        """Make a move and throw any dice that it calls for."""
+        self.apply(move)
+        while self.to_move is None and not self.is_over:
+            self.apply(self.throw(random.random))
+
+    def chances(self) -> Sequence[tuple[Event, float]]:
+        """Each throw that can come next, with its probability. Empty unless the dice are due."""
+        return ()
+
+    def throw(self, draw: Draw) -> Event:
+        """Pick one of `chances()`."""
+        raise NotImplementedError
+
+    def copy(self) -> Self:
+        raise NotImplementedError
+
+    def __copy__(self) -> Self:
+        return self.copy()
+
+    def known_to(self, seat: int) -> Known:
+        raise NotImplementedError
+
+    def view(self, seat: int, time_left: float = float("inf")) -> View:
+        return self.rules.view(self.rules, seat, self.known_to(seat), self.codes.copy(), time_left)
+
+    def _refuse(self, event: object) -> IllegalMoveError:
+        if self.to_move is None:
+            return IllegalMoveError(f"{event!r} came when {'the game was over' if self.is_over else 'dice were due'}")
+        return IllegalMoveError(f"{event!r} is not one of the legal moves {list(self.legal_moves)}")
+
+
+class View:
+    """What one seat knows. It is the bot's own: changing it changes nothing in the game."""
+
+    game: ClassVar[str]
+    legal_moves: list[Any]
+
+    def __init__(self, rules: Rules, seat: int, known: Known, codes: list[int], time_left: float) -> None:
+        self.rules = rules
+        self.seat = seat
+        self.seats = rules.seats
+        self.time_left = time_left
+        self._known = known
+        # A bot's process goes on appending to `codes`, which saves a copy for every decision.
+        self._codes = codes
+        self._seen = len(codes)
+        self._look(known)
+
+    @property
+    def history(self) -> list[Event]:
+        events = self.rules.events
+        return [events[code] for code in self._codes[: self._seen]]
+
+    def sample(self) -> State:
+        """A full state that agrees with all this seat knows, with the secrets drawn at random."""
+        raise NotImplementedError
+
+    def _look(self, known: Known) -> None:
+        raise NotImplementedError
+
+
+def ranks_of(scores: Sequence[float]) -> list[int]:
+    """A rank is 1 plus the number of players who did better."""
+    best_first = sorted(scores, reverse=True)
+    return [best_first.index(score) + 1 for score in scores]
+
+
+def share_of(ranks: Sequence[int], seat: int) -> float:
+    """The fraction of its opponents that `seat` outranked, a tie counting half."""
+    rank = ranks[seat]
+    return 1 - (rank - 1 + (ranks.count(rank) - 1) / 2) / (len(ranks) - 1)
+
+
+def shuffled(items: Iterable[T], draw: Draw) -> list[T]:
+    return sorted(items, key=lambda _: draw())

@@ -1,0 +1,59 @@
+"""What is kept of a game, and how a game is ranked when seats forfeit."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from typing import Any
+
+from msgspec import Struct
+
+from mules_league.games.protocol import Rules, State, ranks_of
+
+
+class Reason(StrEnum):
+    CRASH = "crash"
+    ILLEGAL_MOVE = "illegal-move"
+    TIMEOUT = "timeout"
+    MEMORY = "memory"
+
+
+class Forfeit(Struct, frozen=True):
+    seat: int
+    reason: Reason
+    detail: str
+    """One line that says what happened, then the bot's traceback if it has one."""
+    event: int
+    """How many events came before. A stand-in makes the seat's moves from here on."""
+
+
+class Record(Struct, array_like=True):
+    """With its `Rules`, all that it takes to replay a game."""
+
+    deal: dict[str, Any]
+    codes: list[int]
+    scores: list[int]
+    ranks: list[int]
+    forfeits: list[Forfeit]
+
+    @classmethod
+    def of(cls, deal: dict[str, Any], state: State, forfeits: list[Forfeit]) -> Record:
+        scores = state.scores
+        standing = scores.copy()
+        for forfeit in forfeits:
+            standing[forfeit.seat] = -1
+        return cls(deal, state.codes, scores, ranks_of(standing), forfeits)
+
+
+def ends_early(seats: int, forfeits: Sequence[Forfeit]) -> bool:
+    """At two seats a forfeit ends the game. At a larger table a stand-in plays on."""
+    return seats == 2 and bool(forfeits)
+
+
+def replay(rules: Rules, deal: Mapping[str, Any], codes: Sequence[int]) -> State:
+    """The position after these events. Raises IllegalMoveError if the rules do not allow them."""
+    state = rules.start(deal)
+    events = rules.events
+    for code in codes:
+        state.apply(events[code])
+    return state

@@ -1,0 +1,297 @@
+"""Stubborn Mules: six pieces race out and back, driven by three dice that pass round the table."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import combinations, combinations_with_replacement, product
+from typing import Any, Self
+
+from mules_league.games.protocol import Colour, Draw, Event, Known, Rules, State, View
+
+NAME = "stubborn-mules"
+TRACKS = range(4, 21)
+COLOURS = tuple(Colour)
+MULES_AT = {2: 4, 3: 3, 4: 4, 5: 5}
+STEPS_FOR = {1: 1, 2: -1, 3: 3}
+"""How far a piece goes, by the number of dice that show its colour."""
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class _DiceEvent(Event):
+    dice: tuple[Colour, ...]
+    bag: int
+
+
+class Reroll(_DiceEvent):
+    """A seat picks up `dice`."""
+
+    __slots__ = ()
+
+
+class Roll(_DiceEvent):
+    """The dice that were picked up now show `dice`."""
+
+    __slots__ = ()
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Home(Event):
+    """Of several pieces that are due, `piece` arrives next."""
+
+    piece: Colour
+
+
+# Inside the engine a piece is its index in COLOURS, and some dice are a "bag": a number with one
+# base-4 digit for each colour, so that picking dice up is a subtraction and throwing them an addition.
+def _bag(pieces: Iterable[int]) -> int:
+    return sum(1 << 2 * piece for piece in pieces)
+
+
+def _named(pieces: Iterable[int]) -> tuple[Colour, ...]:
+    return tuple([COLOURS[piece] for piece in pieces])
+
+
+_FACES = {_bag(faces): faces for size in (1, 2, 3) for faces in combinations_with_replacement(range(6), size)}
+
+
+def _dice_events(kind: type[_DiceEvent], first_code: int) -> dict[int, _DiceEvent]:
+    return {
+        bag: kind(code, " ".join([kind.__name__.lower(), *_named(faces)]), _named(faces), bag)
+        for code, (bag, faces) in enumerate(_FACES.items(), first_code)
+    }
+
+
+_ROLL = _dice_events(Roll, 0)
+_REROLL = _dice_events(Reroll, len(_FACES))
+_HOME = [Home(2 * len(_FACES) + piece, f"home {colour}", colour) for piece, colour in enumerate(COLOURS)]
+_EVENTS = {event.code: event for event in (*_ROLL.values(), *_REROLL.values(), *_HOME)}
+
+# Any throw reads one number as three dice and uses as many as it needs. Games that share a deal
+# then meet the same luck turn by turn, whatever the players pick up.
+_THROWS = {size: [_ROLL[_bag(faces[:size])] for faces in product(range(6), repeat=3)] for size in (1, 2, 3)}
+_CHANCES = {
+    size: tuple((roll, ways / len(throws)) for roll, ways in Counter(throws).items())
+    for size, throws in _THROWS.items()
+}
+
+
+@cache
+def _rerolls_with(faces: tuple[int, ...], forced: int) -> tuple[Event, ...]:
+    free = [piece for piece in faces if not forced >> piece & 1]
+    must = _bag(faces) - _bag(free)
+    bags = {must + _bag(extra) for size in range(len(free) + 1) for extra in combinations(free, size)}
+    return tuple(sorted(_REROLL[bag] for bag in bags if bag))
+
+
+_STEPS: dict[int, list[tuple[int, int]]] = {}
+_REROLLS: dict[int, list[tuple[Event, ...]]] = {}
+"""By the dice, then by the pieces that are home, one bit each."""
+for _faces in combinations_with_replacement(range(6), 3):
+    _shown = sum({1 << piece for piece in _faces})
+    _STEPS[_bag(_faces)] = [(piece, STEPS_FOR[count]) for piece, count in Counter(_faces).items()]
+    _REROLLS[_bag(_faces)] = [_rerolls_with(_faces, home & _shown) for home in range(64)]
+
+
+class _Position:
+    """What everybody at the table sees, which in this game is everything."""
+
+    rules: StubbornMules
+    homeward: bool
+    """Whether the pieces have turned."""
+    _fields: list[int]
+    _dice: int
+    _home: Sequence[int]
+    _home_bits: int
+    _due: Sequence[int]
+
+    @property
+    def track(self) -> int:
+        """The number of the far end."""
+        return self.rules.track
+
+    @property
+    def mules(self) -> tuple[Colour, ...]:
+        """Seat i owns `mules[i]`. Any beyond the last seat are neutral."""
+        return COLOURS[: self.rules.mules]
+
+    @property
+    def shepherds(self) -> tuple[Colour, ...]:
+        return COLOURS[self.rules.mules :]
+
+    @property
+    def positions(self) -> dict[Colour, int]:
+        """The field of every piece; 0 for one that is home."""
+        return dict(zip(COLOURS, self._fields, strict=True))
+
+    @property
+    def dice(self) -> tuple[Colour, ...]:
+        """What the dice on the table show."""
+        return _named(_FACES.get(self._dice, ()))
+
+    @property
+    def home(self) -> tuple[Colour, ...]:
+        """The pieces that are home, in order of arrival."""
+        return _named(self._home)
+
+    @property
+    def due(self) -> tuple[Colour, ...]:
+        """The pieces that wait to be called home in this turn."""
+        return _named(self._due)
+
+    def _moves(self) -> tuple[Event, ...]:
+        if self._due:
+            return tuple([_HOME[piece] for piece in self._due])
+        return _REROLLS[self._dice][self._home_bits]
+
+
+class StubbornMulesState(_Position, State):
+    game = NAME
+    rules: StubbornMules
+
+    def __init__(self, rules: StubbornMules, known: Known, codes: list[int]) -> None:
+        self.rules = rules
+        self.seats = rules.seats
+        self.codes = codes
+        (fields, self._dice, self._home, self._home_bits, self._due, self.homeward, self.to_move,
+         self._roller, self._in_hand, self.winner) = known  # fmt: skip
+        self._fields = list(fields)
+        self.is_over = self.winner is not None
+        self.legal_moves = () if self.to_move is None else self._moves()
+
+    def known_to(self, seat: int) -> Known:
+        return (tuple(self._fields), self._dice, self._home, self._home_bits, self._due, self.homeward,
+                self.to_move, self._roller, self._in_hand, self.winner)  # fmt: skip
+
+    def copy(self) -> Self:
+        return type(self)(self.rules, self.known_to(0), self.codes.copy())
+
+    @property
+    def scores(self) -> list[int]:
+        return [int(seat == self.winner) for seat in range(self.seats)]
+
+    def chances(self) -> Sequence[tuple[Event, float]]:
+        return _CHANCES.get(self._in_hand, ())
+
+    def throw(self, draw: Draw) -> Event:
+        return _THROWS[self._in_hand][int(draw() * 216)]
+
+    def apply(self, event: Event) -> None:
+        if type(event) is Roll and len(event.dice) == self._in_hand:
+            self._in_hand = 0
+            self._dice += event.bag
+            self._move_pieces()
+        elif event not in self.legal_moves:
+            raise self._refuse(event)
+        elif type(event) is Reroll:
+            self._in_hand = len(event.dice)
+            self._dice -= event.bag
+            self.to_move = None
+            self.legal_moves = ()
+        else:
+            self._arrive(self._due[self.legal_moves.index(event)])
+            self._finish_turn()
+        self.codes.append(event.code)
+
+    def _move_pieces(self) -> None:
+        fields, track = self._fields, self.rules.track
+        if self.homeward:
+            for piece, steps in _STEPS[self._dice]:
+                if self._home_bits >> piece & 1:
+                    continue
+                field = fields[piece] - steps
+                if field <= 0:
+                    fields[piece] = 0
+                    self._due = (*self._due, piece)
+                elif field <= track:
+                    fields[piece] = field
+        else:
+            for piece, steps in _STEPS[self._dice]:
+                field = fields[piece] + steps
+                if field >= track:
+                    fields[piece] = track
+                    self.homeward = True
+                elif field > 0:
+                    fields[piece] = field
+        self._finish_turn()
+
+    def _finish_turn(self) -> None:
+        if self._due and len(self._due) == 1:
+            self._arrive(self._due[0])
+        if self.is_over:
+            self.to_move = None
+            self.legal_moves = ()
+            return
+        if not self._due:
+            seat = (self._roller + 1) % self.seats
+            while self._home_bits >> seat & 1 and not self._rolls_from_home(seat):
+                seat = (seat + 1) % self.seats
+            self._roller = seat
+        self.to_move = self._roller
+        self.legal_moves = self._moves()
+
+    def _rolls_from_home(self, seat: int) -> bool:
+        return self.seats == 2 or (self._shepherd_is_out() and seat == self._owners_home()[0])
+
+    def _shepherd_is_out(self) -> bool:
+        return bool((0b111111 ^ self._home_bits) >> self.rules.mules)
+
+    def _owners_home(self) -> list[int]:
+        return [piece for piece in self._home if piece < self.seats]
+
+    def _arrive(self, piece: int) -> None:
+        self._due = tuple([other for other in self._due if other != piece])
+        self._home = (*self._home, piece)
+        self._home_bits |= 1 << piece
+        mules_out = ~self._home_bits & (1 << self.rules.mules) - 1
+        if not mules_out:
+            self.winner = self._owners_home()[0]
+        elif mules_out.bit_count() == 1 and not self._shepherd_is_out():
+            last = mules_out.bit_length() - 1
+            self.winner = last if last < self.seats else self._owners_home()[-1]
+        else:
+            return
+        self.is_over = True
+        self._due = ()
+
+
+class StubbornMulesView(_Position, View):
+    game = NAME
+    rules: StubbornMules
+    legal_moves: list[Reroll | Home]
+
+    @property
+    def mule(self) -> Colour:
+        """This seat's own mule."""
+        return COLOURS[self.seat]
+
+    def sample(self) -> StubbornMulesState:
+        return StubbornMulesState(self.rules, self._known, self._codes[: self._seen])
+
+    def _look(self, known: Known) -> None:
+        self._fields, self._dice, self._home, self._home_bits, self._due, self.homeward, to_move, _, _, _ = known
+        self.legal_moves = list(self._moves()) if to_move == self.seat else []  # type: ignore[arg-type]
+
+
+class StubbornMules(Rules):
+    name = NAME
+    title = "Stubborn Mules"
+    table_sizes = range(2, 6)
+    possible_scores = range(2)
+    one_winner = True
+    option = "track"
+    events = _EVENTS
+    view = StubbornMulesView
+
+    def __init__(self, seats: int, options: Mapping[str, Any]) -> None:
+        super().__init__(seats, options)
+        self.track: int = options["track"]
+        self.mules = MULES_AT[seats]
+        if self.track not in TRACKS:
+            raise ValueError(f"the track must be {TRACKS[0]} to {TRACKS[-1]} fields long, not {self.track}")
+
+    def start(self, deal: Mapping[str, Any]) -> StubbornMulesState:
+        # Everything on field 0, and seat 0 with three dice in hand.
+        return StubbornMulesState(self, ((0,) * 6, 0, (), 0, (), False, None, 0, 3, None), [])

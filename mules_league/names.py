@@ -1,0 +1,43 @@
+"""The names of players and games, however they were typed."""
+
+import re
+import unicodedata
+
+from mules_league.errors import LeagueError
+from mules_league.games import GAMES
+
+MAX_NAME = 60
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
+_JOINERS = dict.fromkeys(map(ord, "\u200c\u200d"))  # invisible, but part of some scripts' spelling
+
+
+def tidy(name: str) -> str:
+    """A player's name as it is shown."""
+    name = " ".join(unicodedata.normalize("NFC", name).translate(_INVISIBLE).split())
+    if not 0 < len(name) <= MAX_NAME:
+        raise LeagueError(f"A name must have 1 to {MAX_NAME} characters, and {name[:70]!r} has {len(name)}.")
+    if not name.translate(_JOINERS).isprintable():
+        raise LeagueError(f"The name {name!r} has a control character in it. Use printable ones only.")
+    if re.search(r"@\d+$", name):
+        raise LeagueError(f"The name {name!r} would read as a bot's version. Leave out the @ and the number.")
+    return name
+
+
+def key_of(name: str) -> str:
+    """What is left of a name without its case, spacing and Unicode form."""
+    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
+    return "".join(folded.translate(_INVISIBLE | _JOINERS).replace("’", "'").split())
+
+
+def split_version(label: str) -> tuple[str, int | None]:
+    """`name@3` as its name and version; a plain name has none."""
+    found = re.fullmatch(r"(.+)@(\d{1,9})\s*", label)
+    return (found[1], int(found[2])) if found else (label, None)
+
+
+def game_named(text: str) -> str:
+    """The game's own name for `run-mule-run`, `Run, Mule, Run` and the like."""
+    name = "-".join(re.findall(r"[^\W_]+", text.casefold()))
+    if name not in GAMES:
+        raise LeagueError(f"There is no game {text[:40]!r}. Choose {' or '.join(GAMES)}.")
+    return name
