@@ -1,0 +1,41 @@
+"""Telling a bot's author what their bot raised, in terms of their own files."""
+
+import errno
+import os
+import re
+import traceback
+
+from mules_league.games.record import Reason
+from mules_league.sandbox.wire import Complaint, Fault
+
+MAX_FRAMES = 8
+MAX_LINE = 300
+_SANDBOX = os.path.dirname(__file__)
+
+
+def complaint_about(error: BaseException, folder: str, memory: int) -> Complaint:
+    if isinstance(error, Fault):
+        reason, detail = error.reason, error.detail
+    elif isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno == errno.ENOMEM):
+        reason, detail = Reason.MEMORY, _describe(error, f"used more than its {memory} MB of memory")
+    else:
+        reason, detail = Reason.CRASH, _describe(error)
+    # Addresses and scratch paths differ from run to run, and a record must not.
+    detail = re.sub(r" at 0x[0-9a-f]+", "", detail).replace(f"{folder}/", "")
+    lines = [line[:MAX_LINE] for line in detail.encode(errors="backslashreplace").decode().splitlines()]
+    return Complaint(reason, "\n".join(lines))
+
+
+def _describe(error: BaseException, summary: str = "") -> str:
+    report = traceback.TracebackException.from_exception(error, limit=-4 * MAX_FRAMES)
+    frames = [frame for frame in report.stack if not frame.filename.startswith((_SANDBOX, "<frozen"))]
+    report.stack[:] = frames[-MAX_FRAMES:]
+    # The bot's own files go by relative names.
+    places = [(frame.filename, frame.lineno) for frame in frames if not frame.filename.startswith(("/", "<"))]
+    message = str(report)
+    if isinstance(error, SyntaxError) and error.filename and error.lineno:
+        places.append((error.filename, error.lineno))
+        message = error.msg
+    summary = summary or ": ".join(filter(None, [type(error).__name__, message.partition("\n")[0]]))
+    where = "{}, line {}: ".format(*places[-1]) if places else ""
+    return f"{where}{summary}\n{''.join(report.format(chain=False))}"

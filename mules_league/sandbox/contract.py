@@ -1,0 +1,45 @@
+"""What a bot must define and return, checked the same way in the sandbox and outside it."""
+
+import random
+import reprlib
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from mules_league.games import GAMES, Event, View
+from mules_league.games.record import Reason
+from mules_league.sandbox.wire import Fault
+
+Choose = Callable[[View], Any]
+
+
+def chooser_factory(module: object) -> Callable[[], Choose]:
+    """What makes the bot's `choose` for each new game."""
+    bot_class, choose = getattr(module, "Bot", None), getattr(module, "choose", None)
+    if isinstance(bot_class, type) and callable(getattr(bot_class, "choose", None)) and not callable(choose):
+        return lambda: bot_class().choose
+    if callable(choose):
+        return lambda: choose
+    raise Fault(Reason.CRASH, "defines neither a function choose(view) nor a class Bot with choose(self, view)")
+
+
+def games_entered(module: object) -> list[str]:
+    games = getattr(module, "GAMES", GAMES)
+    if games is GAMES:  # also when the bot imported the league's own GAMES
+        return list(GAMES)
+    names = [games] if isinstance(games, str) else games
+    if not isinstance(names, list | tuple | set) or not names or any(str(name) not in GAMES for name in names):
+        raise Fault(Reason.CRASH, f"GAMES is {reprlib.repr(games)}, but must list {' or '.join(GAMES)}, or both")
+    return [game for game in GAMES if game in names]
+
+
+def seed_generators(seed: int) -> None:
+    random.seed(seed)
+    if "numpy" in sys.modules:
+        sys.modules["numpy"].random.seed(seed & 0xFFFF_FFFF)
+
+
+def illegal(returned: object, legal_moves: Sequence[Event]) -> Fault:
+    what = f"the move '{returned}'" if isinstance(returned, Event) else reprlib.repr(returned)
+    choices = ", ".join(map(str, legal_moves))
+    return Fault(Reason.ILLEGAL_MOVE, f"returned {what}, which is not one of view.legal_moves ({choices})")

@@ -1,0 +1,201 @@
+"""One bot's process, as the referee sees it: questions go in, and untrusted bytes come out."""
+
+from __future__ import annotations
+
+import os
+import re
+import select
+import signal
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
+
+import psutil
+from msgspec import DecodeError, json, msgpack
+
+from mules_league.games import GAMES, Event, State
+from mules_league.games.record import Reason
+from mules_league.sandbox.contract import illegal
+from mules_league.sandbox.launcher import Launcher, unavailable
+from mules_league.sandbox.wire import CONFINED, MAX_ANSWER, Complaint, Fault, Load, Ready, Table, answer_for
+from mules_league.text import printable
+
+OUTPUT_KEPT = 4096
+LEAST_PATIENCE = 0.5
+"""A bot may sleep for as long as it may compute, and for this many seconds at least."""
+_TICK_MS = 20
+_BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+
+_encode = msgpack.Encoder().encode
+_decode_report = json.Decoder(Ready | Complaint).decode
+
+
+class BotProcess:
+    """`load` it, then `begin` each game. After a Fault it can only be closed."""
+
+    def __init__(self, launcher: Launcher, digest: str, table: Table) -> None:
+        self._server, self._folder, self._filename = launcher.prepare(digest, table.sandboxed)
+        self._table = table
+        self._moves = _moves_by_answer(table.game)
+        their_questions, self._questions = os.pipe()
+        self._answers, their_answers = os.pipe()
+        self._log, their_log = os.pipe()
+        theirs = [their_questions, their_answers, their_log]
+        self._pid = self._server.fork(table, theirs)
+        for pipe in theirs:
+            os.close(pipe)
+        os.set_blocking(self._questions, False)
+        os.set_blocking(self._log, False)
+        self._poller = select.poll()
+        self._poller.register(self._answers, select.POLLIN)
+        self._poller.register(self._log, select.POLLIN)
+        self._answered = [(self._answers, select.POLLIN)]
+        self._clock = _cpu_clock(self._pid)
+        self._status: int | None = None
+        self._cpu = self._cpu_to_load = 0.0
+        self.decisions = 0
+        self.first_output = self.last_output = b""
+
+    @property
+    def cpu_in_play(self) -> float:
+        return self._cpu - self._cpu_to_load
+
+    def load(self, seed: int) -> list[str]:
+        """Import the bot, and give the games that it enters."""
+        os.write(self._questions, _encode(Load(self._folder, self._filename, seed)))
+        first = os.read(self._answers, 1)
+        if first != CONFINED:
+            cause = (first + os.read(self._answers, MAX_ANSWER)).decode(errors="replace")
+            raise unavailable(cause or "its process died")
+        self._allow(self._table.load_time, "to load")
+        self._wait()
+        answer = os.read(self._answers, MAX_ANSWER)
+        report = _report(answer)
+        if not isinstance(report, Ready):
+            raise self._fault(answer)
+        self._cpu = self._cpu_to_load = self._clock()
+        return [game for game in GAMES if game in report.games]
+
+    def begin(self, seat: int, seed: int) -> None:
+        self._seat = seat
+        self._opening: tuple[int, int] | None = (seat, seed)
+        self._told = 0
+        self._allow(self._table.time, "for the game")
+
+    def choose(self, state: State) -> Event:
+        codes = state.codes
+        question = (self._deadline - self._cpu, codes[self._told :], state.known_to(self._seat), self._opening)
+        self._told = len(codes)
+        self._opening = None
+        self.decisions += 1
+        try:
+            os.write(self._questions, _encode(question))
+        except BrokenPipeError:
+            pass  # what it left on the wire says why
+        except BlockingIOError:
+            raise Fault(Reason.ILLEGAL_MOVE, "answered without reading the referee's questions") from None
+        if self._poller.poll(_TICK_MS) != self._answered:
+            self._wait()
+        answer = os.read(self._answers, MAX_ANSWER)
+        self._cpu = self._clock()
+        if self._cpu > self._deadline:
+            raise self._overrun()
+        move = self._moves.get(answer)
+        if move is None:
+            raise self._fault(answer)
+        if move not in state.legal_moves:
+            raise illegal(move, state.legal_moves)
+        return move
+
+    def close(self) -> int:
+        if self._status is None:
+            self._status = self._server.reap(self._pid)
+            while self._drain():
+                pass
+            for pipe in (self._questions, self._answers, self._log):
+                os.close(pipe)
+        return self._status
+
+    def _allow(self, seconds: float, purpose: str) -> None:
+        # Counted from the last answer, so that work done between questions is charged too.
+        self._deadline = self._cpu + seconds
+        self._allowance = seconds, purpose
+        self._asleep = 0.0
+
+    def _wait(self) -> None:
+        """Until there is an answer to read. Waiting for a core counts against neither limit."""
+        next_look = time.monotonic() + _TICK_MS / 1000
+        while True:
+            if time.monotonic() >= next_look:
+                self._check_limits()
+                next_look = time.monotonic() + _TICK_MS / 1000
+            ready = dict(self._poller.poll(max(0.0, next_look - time.monotonic()) * 1000))
+            if self._log in ready and not self._drain():
+                self._poller.unregister(self._log)
+            if self._answers in ready:
+                return
+
+    def _check_limits(self) -> None:
+        if (cpu := self._clock()) > self._deadline:
+            self._cpu = cpu
+            raise self._overrun()
+        with suppress(psutil.Error):
+            if psutil.Process(self._pid).status() in _BUSY:
+                return
+        self._asleep += _TICK_MS / 1000
+        seconds, purpose = self._allowance
+        if self._asleep > max(seconds, LEAST_PATIENCE):
+            raise Fault(Reason.TIMEOUT, f"slept or blocked for longer than its {seconds:g} s {purpose}")
+
+    def _drain(self) -> bool:
+        try:
+            output = os.read(self._log, 65536)
+        except BlockingIOError:
+            return False
+        self.first_output += output[: OUTPUT_KEPT - len(self.first_output)]
+        self.last_output = (self.last_output + output)[-OUTPUT_KEPT:]
+        return bool(output)
+
+    def _overrun(self) -> Fault:
+        return Fault(Reason.TIMEOUT, "used more than its {:g} s of CPU {}".format(*self._allowance))
+
+    def _fault(self, answer: bytes) -> Fault:
+        if not answer:
+            return Fault(Reason.CRASH, self._cause_of_death())
+        report = _report(answer)
+        if isinstance(report, Complaint):
+            return Fault(report.reason, printable(report.detail))
+        return Fault(Reason.ILLEGAL_MOVE, "wrote something that is not a move to the referee's wire")
+
+    def _cause_of_death(self) -> str:
+        status = self.close()
+        if status >= 0:
+            return f"ended its process, with status {status}"
+        if status == -signal.SIGKILL:
+            return "was killed, or closed the referee's wire"
+        # faulthandler has written the innermost frames first.
+        dump = self.last_output.decode(errors="replace").partition("Fatal Python error")[2]
+        places = re.findall(r'File "([^/<].*)", (line \d+)', dump)
+        where = "{}, {}: ".format(*places[0]) if places else ""
+        return f"{printable(where)}died of signal {-status} ({signal.strsignal(-status)})"
+
+
+def _report(answer: bytes) -> Ready | Complaint | None:
+    try:
+        return _decode_report(answer)
+    except (DecodeError, UnicodeError, RecursionError):
+        return None
+
+
+@cache
+def _moves_by_answer(game: str) -> dict[bytes, Event]:
+    return {answer_for(event): event for event in GAMES[game].events.values()}
+
+
+def _cpu_clock(pid: int) -> Callable[[], float]:
+    if sys.platform == "linux":
+        return partial(time.clock_gettime, ~pid << 3 | 2)  # the id that clock_getcpuclockid(3) gives
+    process = psutil.Process(pid)
+    return lambda: sum(process.cpu_times()[:2])

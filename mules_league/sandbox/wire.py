@@ -1,0 +1,70 @@
+"""The messages between the referee, the fork server and a bot's process.
+
+The referee sends MessagePack: one `Load`, then questions. A question holds the time left, the events since
+the last one, what the seat knows and, in a new game, the seat and its seed. A bot's process answers with its
+move's notation and a newline, or with one JSON `Ready` or `Complaint`. Every answer is a single write that a
+pipe delivers whole, so whatever does not parse is the bot's own doing.
+"""
+
+from typing import Any
+
+from msgspec import Struct
+
+from mules_league.errors import LeagueError
+from mules_league.games import Event
+from mules_league.games.record import Reason
+
+MAX_ANSWER = 4096  # PIPE_BUF
+MAX_REQUEST = 65536
+CONFINED = b"+"
+"""A new process sends this before any of the bot's code runs, or else the reason why it cannot."""
+
+
+class SandboxError(LeagueError):
+    """The league's own machinery failed. No bot is charged with it."""
+
+
+class Fault(Exception):
+    """A bot failed, and forfeits the game."""
+
+    def __init__(self, reason: Reason, detail: str) -> None:
+        super().__init__(detail)
+        self.reason = reason
+        self.detail = detail
+
+
+class Table(Struct, frozen=True):
+    """The game that a process will play, and its limits. None of it is secret."""
+
+    game: str
+    seats: int
+    options: dict[str, Any]
+    time: float
+    load_time: float
+    memory: int
+    sandboxed: bool
+
+
+class Hello(Struct):
+    scratch: str = ""
+    landlock: bool = False
+    error: str = ""
+
+
+class Load(Struct):
+    folder: str
+    filename: str
+    seed: int
+
+
+class Ready(Struct, tag=True):
+    games: list[str]
+
+
+class Complaint(Struct, tag=True):
+    reason: Reason
+    detail: str
+
+
+def answer_for(move: Event) -> bytes:
+    return f"{move}\n".encode()
