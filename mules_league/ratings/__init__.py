@@ -1,0 +1,1 @@
+"""Ratings, standings and the A/B test: functions of results, with no SQL."""
