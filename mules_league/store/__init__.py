@@ -1,0 +1,1 @@
+"""The league's SQLite file: its tables, migrations and queries."""

@@ -1,0 +1,164 @@
+"""Storing, finding and reading matches."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from msgspec import msgpack
+from sqlalchemy import ColumnElement, delete, func, insert
+from sqlmodel import Session, col, select
+
+from mules_league.errors import LeagueError
+from mules_league.games import GAMES, Rules
+from mules_league.games.record import Record
+from mules_league.store.tables import Appearance, Layout, Match, Player, Tournament
+
+Row = dict[str, Any]
+LARGEST_ID = 2**63 - 1
+
+OF_PEOPLE = col(Match.tournament_id).is_(None)
+NOT_VOID = ~col(Match.voided) & (
+    OF_PEOPLE | col(Match.tournament_id).in_(select(Tournament.id).where(~col(Tournament.voided)))
+)
+
+
+def layout_id(session: Session, options: dict[str, Any]) -> int:
+    layout = session.exec(select(Layout).where(Layout.options == options)).first() or Layout(options=options)
+    session.add(layout)
+    session.flush()
+    return layout.id
+
+
+def row_of(record: Record) -> Row:
+    """The columns of a Match that hold a refereed game."""
+    return {
+        "deal": record.deal or None,
+        "events": msgpack.encode(record.codes),
+        "scores": record.scores,
+        "ranks": record.ranks,
+        "forfeits": record.forfeits or None,
+    }
+
+
+def add(session: Session, rows: Sequence[Row]) -> None:
+    """Store new matches, all with the same keys, and set each row's `id`."""
+    if not rows:
+        return
+    last = session.exec(select(func.max(Match.id))).one() or 0
+    for number, row in enumerate(rows, last + 1):
+        row["id"] = number
+    session.connection().execute(insert(Match), rows)
+    session.connection().execute(insert(Appearance), [seat for row in rows for seat in appearances(row)])
+
+
+def appearances(row: Row) -> list[Row]:
+    forfeited = [forfeit.seat for forfeit in row.get("forfeits") or ()]
+    return [
+        {"player_id": player, "match_id": row["id"], "lost": rank > 1, "forfeited": seat in forfeited}
+        for seat, (player, rank) in enumerate(zip(row["players"], row["ranks"], strict=True))
+    ]
+
+
+def change(session: Session, match: Match, values: Row) -> None:
+    seats = col(Appearance.player_id).in_(match.players) & (col(Appearance.match_id) == match.id)
+    session.exec(delete(Appearance).where(seats))
+    for column, value in values.items():
+        setattr(match, column, value)
+    row = {column: getattr(match, column) for column in ("id", "players", "ranks", "forfeits")}
+    # After a merge, a void match can hold one person twice.
+    session.connection().execute(insert(Appearance).prefix_with("OR IGNORE"), appearances(row))
+    session.flush()
+
+
+def get(session: Session, number: int) -> Match:
+    match = session.get(Match, number) if 0 < number <= LARGEST_ID else None
+    if match is None:
+        raise LeagueError(f"There is no match {number}. `league matches` lists them.")
+    return match
+
+
+def stream(session: Session, *where: ColumnElement[bool], order: Sequence[Any] = (Match.id,)) -> Iterator[Match]:
+    """Matches as read-only rows, which are several times quicker than models, a few at a time."""
+    query = select(Match).where(*where).order_by(*order).execution_options(yield_per=1000)
+    yield from session.connection().execute(query)  # type: ignore[misc]
+
+
+def count(session: Session, *where: ColumnElement[bool]) -> int:
+    return session.exec(select(func.count()).select_from(Match).where(*where)).one()
+
+
+@dataclass
+class Filter:
+    players: Sequence[Player] = ()
+    """Any of these; `lost` and `forfeited` then mean by them."""
+    game: str | None = None
+    tournament: int | None = None
+    people: bool = False
+    lost: bool = False
+    forfeited: bool = False
+    void: bool = True
+    """Whether void matches pass."""
+
+    def conditions(self) -> list[ColumnElement[bool]]:
+        """All but those on players."""
+        where: list[ColumnElement[bool]] = [OF_PEOPLE] if self.people else []
+        if not self.void:
+            where.append(NOT_VOID)
+        if self.game:
+            where.append(col(Match.game) == self.game)
+        if self.tournament is not None:
+            where.append(col(Match.tournament_id) == self.tournament)
+        if self.forfeited:
+            where.append(col(Match.forfeits).is_not(None))
+        return where
+
+
+def latest(session: Session, wanted: Filter, limit: int | None) -> list[Match]:
+    """The last matches entered that pass the filter, newest first."""
+    query = select(Match).where(*wanted.conditions()).limit(limit)
+    if not wanted.players:
+        return list(session.connection().execute(query.order_by(col(Match.id).desc())))  # type: ignore[arg-type]
+    query = query.join(Appearance).order_by(col(Appearance.match_id).desc())
+    if wanted.lost:
+        query = query.where(Appearance.lost)
+    if wanted.forfeited:
+        query = query.where(Appearance.forfeited)
+    if wanted.tournament is not None:
+        first, last = id_range(session, wanted.tournament)
+        query = query.where(col(Appearance.match_id).between(first, last))
+    # One query for each version, since each then reads only as far back as it must.
+    found: dict[int, Any] = {
+        row.id: row
+        for player in wanted.players
+        for row in session.connection().execute(query.where(Appearance.player_id == player.id))
+    }
+    return [found[number] for number in sorted(found, reverse=True)[:limit]]
+
+
+def id_range(session: Session, tournament: int) -> tuple[int, int]:
+    first, last = (
+        session.exec(select(end(Match.id)).where(Match.tournament_id == tournament)).one() or 0
+        for end in (func.min, func.max)
+    )
+    return first, last
+
+
+class Reader:
+    """Turns stored matches back into games."""
+
+    def __init__(self, session: Session) -> None:
+        self._layouts: dict[int | None, dict[str, Any]] = {row.id: row.options for row in session.exec(select(Layout))}
+        self._rules: dict[tuple[int | None, int], Rules] = {}
+
+    def rules(self, match: Match) -> Rules:
+        if match.events is None:
+            raise LeagueError(f"Match {match.id} was entered as a result, so it has no moves. Choose one played here.")
+        key = match.layout_id, len(match.players)
+        if key not in self._rules:
+            self._rules[key] = GAMES[match.game](len(match.players), self._layouts[match.layout_id])
+        return self._rules[key]
+
+    @staticmethod
+    def record(match: Match) -> Record:
+        codes = msgpack.decode(match.events or b"")
+        return Record(match.deal or {}, codes, match.scores or [], match.ranks, match.forfeits or [])

@@ -1,0 +1,109 @@
+"""Finding players, and adding and retiring bots."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from difflib import get_close_matches
+
+from msgspec import msgpack
+from sqlmodel import Session, col, select
+
+from mules_league.bots import HOUSE
+from mules_league.errors import LeagueError
+from mules_league.games import GAMES
+from mules_league.names import key_of, split_version
+from mules_league.sandbox.source import Source
+from mules_league.sandbox.submission import read_source
+from mules_league.store.tables import Code, Player
+
+
+def now() -> str:
+    return datetime.now().isoformat(" ", "seconds")
+
+
+def everyone(session: Session) -> dict[int, Player]:
+    return {player.id: player for player in session.exec(select(Player))}
+
+
+def active_bots(session: Session) -> list[Player]:
+    return list(session.exec(select(Player).where(Player.active, Player.version > 0).order_by(Player.key)))
+
+
+def versions_of(session: Session, name: str) -> list[Player]:
+    """Everything under this name, oldest first: one person, a bot's versions, or nothing."""
+    return list(session.exec(select(Player).where(Player.key == key_of(name)).order_by(col(Player.version))))
+
+
+def find_all(session: Session, label: str) -> list[Player]:
+    """All the versions of `name`, or just `name@version`."""
+    name, version = split_version(label)
+    found = versions_of(session, name)
+    if not found:
+        close = close_name(session, name)
+        remedy = f"Did you mean {close}?" if close else "`league leaderboard --all` lists the players."
+        raise LeagueError(f"Nobody in this league is called {name!r}. {remedy}")
+    chosen = [player for player in found if version in (None, player.version)]
+    if not chosen:
+        raise LeagueError(f"There is no {label}. The latest is {found[-1].label}.")
+    return chosen
+
+
+def find(session: Session, label: str) -> Player:
+    """The person, or the bot's current version."""
+    return max(find_all(session, label), key=lambda player: (player.active, player.version))
+
+
+def find_bot(session: Session, label: str) -> Player:
+    player = find(session, label)
+    if not player.digest:
+        raise LeagueError(f"{player.label} is not a bot that was submitted to this league. Name one that was.")
+    return player
+
+
+def close_name(session: Session, name: str) -> str | None:
+    """A known name that this one may be a slip for."""
+    known = dict(session.exec(select(Player.key, Player.name)).all())
+    likeness = 0.65 if len(name) < 5 else 0.79  # one letter in three, or in five
+    return next((known[key] for key in get_close_matches(key_of(name), known, 1, likeness)), None)
+
+
+def sources_of(session: Session, bots: Iterable[Player]) -> dict[str, Source]:
+    return {
+        str(bot.digest): Source(msgpack.decode(session.get_one(Code, bot.digest).files), bot.filename) for bot in bots
+    }
+
+
+def add_version(session: Session, name: str, source: Source, games: list[str], origin: str) -> Player:
+    earlier = versions_of(session, name)
+    for version in earlier:
+        version.active = False
+    digest = source.digest()
+    session.merge(Code(digest=digest, files=msgpack.encode(source.files)))
+    bot = Player(
+        name=earlier[-1].name if earlier else name,
+        key=key_of(name),
+        version=earlier[-1].version + 1 if earlier else 1,
+        added=now(),
+        digest=digest,
+        filename=source.filename,
+        origin=origin,
+        games=games,
+    )
+    session.add(bot)
+    session.flush()
+    return bot
+
+
+def install_house_bots(session: Session) -> None:
+    """In a new league, and whenever an upgrade has changed one that is still active."""
+    for name, path in HOUSE.items():
+        source, known = read_source(path), versions_of(session, name)
+        current = next((bot for bot in known if bot.active), None)
+        if not known or (current and current.digest != source.digest()):
+            add_version(session, name, source, list(GAMES), origin="")
+
+
+def retire(session: Session, label: str) -> tuple[Player, bool]:
+    """The bot, and whether it was active until now."""
+    bot = find_bot(session, label)
+    was_active, bot.active = bot.active, False
+    return bot, was_active

@@ -1,0 +1,224 @@
+"""The tables. Matches are the truth; appearances, tallies, ratings and curves can be rebuilt from them.
+
+A change here needs a migration: see the architecture page of the manual.
+"""
+
+from typing import Any
+
+from msgspec import json
+from sqlalchemy import Dialect, Index, String, TypeDecorator, UniqueConstraint, text
+from sqlmodel import Field, SQLModel
+
+from mules_league.games.record import Forfeit
+from mules_league.ratings.skill import Belief
+from mules_league.ratings.standings import Tally
+from mules_league.settings import Settings
+
+
+class Json(TypeDecorator[Any]):
+    """JSON text that comes back as a checked value of the given type."""
+
+    impl = String
+    cache_ok = True
+
+    def __init__(self, kind: Any) -> None:
+        super().__init__()
+        self.kind = kind
+        self._decode = json.Decoder(kind).decode
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
+        return None if value is None else json.encode(value).decode()
+
+    def process_result_value(self, value: Any, dialect: Dialect) -> Any:
+        return None if value is None else self._decode(value)
+
+
+def _json(kind: Any, **options: Any) -> Any:
+    return Field(sa_type=Json(kind), **options)
+
+
+class Table(SQLModel):
+    model_config = {"arbitrary_types_allowed": True, "defer_build": True}
+
+
+_CLUSTERED = {"sqlite_with_rowid": False}
+
+
+class Config(Table, table=True):
+    """A setting that differs from the default."""
+
+    key: str = Field(primary_key=True)
+    value: Any = _json(Any)
+
+
+class Code(Table, table=True):
+    digest: str = Field(primary_key=True)
+    files: bytes
+    """MessagePack: each file's bytes by its path."""
+
+
+class Player(Table, table=True):
+    """A person, or one version of a bot."""
+
+    __table_args__ = (UniqueConstraint("key", "version"),)
+
+    id: int = Field(default=None, primary_key=True)
+    name: str
+    key: str
+    version: int = 0
+    """0 for a person."""
+    added: str
+    active: bool = True
+    """Of a bot's versions only the latest can be active, and that until it retires."""
+    digest: str | None = Field(default=None, foreign_key="code.digest")
+    """None for a person, and for a bot known only from an imported sheet."""
+    filename: str = ""
+    origin: str = ""
+    games: list[str] = _json(list[str], default_factory=list)
+
+    @property
+    def is_bot(self) -> bool:
+        return self.version > 0
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}@{self.version}" if self.version else self.name
+
+
+class Alias(Table, table=True):
+    """A former name, which sheets may still use."""
+
+    key: str = Field(primary_key=True)
+    current_key: str
+
+
+class Tournament(Table, table=True):
+    id: int = Field(default=None, primary_key=True)
+    started: str
+    league_version: str
+    seed: str
+    fingerprint: str
+    """A hash of the seed, the entrants and the settings. All the tournament's luck comes from it."""
+    settings: Settings = _json(Settings)
+    entrants: dict[str, list[int]] = _json(dict[str, list[int]])
+    challenger_id: int | None = Field(default=None, foreign_key="player.id")
+    sandboxed: bool
+    rated: bool
+    voided: bool = False
+    checked: bool = False
+    """Whether the opening check is done."""
+    games: int
+    games_done: int = 0
+    blocks_done: int = 0
+
+
+class Entry(Table, table=True):
+    """One bot in one game of a tournament."""
+
+    tournament_id: int = Field(foreign_key="tournament.id", primary_key=True)
+    game: str = Field(primary_key=True)
+    player_id: int = Field(foreign_key="player.id", primary_key=True, index=True)
+    tally: Tally = _json(Tally, default_factory=Tally)
+    benched: bool = False
+    cpu: float = 0.0
+    decisions: int = 0
+    output: str = ""
+
+
+class EarlyBlock(Table, table=True):
+    """A finished block that waits for those before it in the schedule."""
+
+    tournament_id: int = Field(foreign_key="tournament.id", primary_key=True)
+    number: int = Field(primary_key=True)
+    games: int
+    result: bytes
+
+
+class Layout(Table, table=True):
+    """A track or a board, kept once for all the matches played on it."""
+
+    id: int = Field(default=None, primary_key=True)
+    options: dict[str, Any] = _json(dict[str, Any], unique=True)
+
+
+class Sheet(Table, table=True):
+    """A club's spreadsheet, under the path that it was last imported from."""
+
+    id: int = Field(default=None, primary_key=True)
+    path: str
+
+
+class Match(Table, table=True):
+    __table_args__ = (
+        Index("ix_match_of_people", "game", "day", sqlite_where=text("tournament_id IS NULL")),
+        Index("ix_match_forfeited", "id", sqlite_where=text("forfeits IS NOT NULL")),
+    )
+
+    id: int = Field(default=None, primary_key=True)
+    game: str = Field(index=True)
+    day: str
+    players: list[int] = _json(list[int])
+    ranks: list[int] = _json(list[int])
+    scores: list[int] | None = _json(list[int], default=None)
+    forfeits: list[Forfeit] | None = _json(list[Forfeit], default=None)
+    voided: bool = False
+
+    # A game that the league refereed:
+    layout_id: int | None = Field(default=None, foreign_key="layout.id")
+    deal: dict[str, Any] | None = _json(dict[str, Any], default=None)
+    events: bytes | None = None
+    """MessagePack: the list of event codes."""
+
+    # A tournament's game:
+    tournament_id: int | None = Field(default=None, foreign_key="tournament.id", index=True)
+    block: int | None = None
+
+    # People's games:
+    yardsticks: list[Belief | None] | None = _json(list[Belief | None], default=None)
+    sheet_id: int | None = Field(default=None, foreign_key="sheet.id")
+    sheet_label: str | None = None
+    """What the sheet's `match` column called it."""
+
+
+class Appearance(Table, table=True):
+    """Finds a player's matches."""
+
+    __table_args__ = _CLUSTERED
+
+    player_id: int = Field(foreign_key="player.id", primary_key=True)
+    match_id: int = Field(foreign_key="match.id", primary_key=True)
+    lost: bool
+    forfeited: bool
+
+
+class Incident(Table, table=True):
+    """What a bot printed before one of its latest forfeits."""
+
+    player_id: int = Field(foreign_key="player.id", primary_key=True)
+    match_id: int = Field(foreign_key="match.id", primary_key=True)
+    output: str
+
+
+class _Skill(Table):
+    mu: float
+    sigma: float
+    points: float
+    forfeits: int
+
+
+class Rating(_Skill, table=True):
+    player_id: int = Field(foreign_key="player.id", primary_key=True)
+    game: str = Field(primary_key=True)
+    games: int
+
+
+class CurvePoint(_Skill, table=True):
+    """A Rating as it stood after one match."""
+
+    __table_args__ = _CLUSTERED
+
+    player_id: int = Field(foreign_key="player.id", primary_key=True)
+    game: str = Field(primary_key=True)
+    games: int = Field(primary_key=True)
+    match_id: int = Field(foreign_key="match.id")
+    day: str
