@@ -1,0 +1,126 @@
+"""The units of work. Each is plain data, and gives the same result on any worker."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import lru_cache
+
+from msgspec import Struct, msgpack
+
+from mules_league.games import GAMES, Rules
+from mules_league.games.protocol import shuffled
+from mules_league.games.record import Forfeit, Reason, Record
+from mules_league.sandbox.launcher import Launcher
+from mules_league.sandbox.wire import Fault, Table
+from mules_league.settings import Settings
+from mules_league.tournament.luck import luck
+from mules_league.tournament.referee import Player, StandIn, referee
+from mules_league.tournament.seat import SandboxedBot, Usage
+
+TRIAL_GAMES = 4
+BENCHED = Fault(Reason.TIMEOUT, "benched: it timed out in every game of the opening check")
+
+
+def table_for(game: str, settings: Settings, sandboxed: bool, seats: int | None = None) -> Table:
+    options, seats = settings.options(game), seats or settings.seats
+    return Table(game, seats, options, settings.time, settings.load_time, settings.memory, sandboxed)
+
+
+@lru_cache(maxsize=8)
+def _rules(table: bytes) -> Rules:
+    described = msgpack.decode(table, type=Table)
+    return GAMES[described.game](described.seats, described.options)
+
+
+class Played(Struct, array_like=True):
+    seating: list[int]
+    """Who sat in each seat, as an index into the block's bots."""
+    record: Record
+
+
+class BlockResult(Struct):
+    games: list[Played]
+    """Deal by deal, each deal once for every rotation of the seats."""
+    usage: list[Usage]
+
+
+class Block(Struct, tag=True):
+    """One table of bots, and some deals to play once for each rotation of the seats."""
+
+    table: Table
+    bots: list[str]
+    """The digests of their sources."""
+    seed: str
+    deals: int
+    benched: list[int] = []
+
+    def run(self, launcher: Launcher, on_game: Callable[[], None]) -> BlockResult:
+        rules, seats = _rules(msgpack.encode(self.table)), self.table.seats
+        draw = luck(self.seed)
+        # Who follows whom matters, so each deal has its own order round the table.
+        deals = [(rules.deal(draw), shuffled(range(seats), draw)) for _ in range(self.deals)]
+        usage = [Usage() for _ in self.bots]
+        games = {}
+        for rotation in range(seats):
+            # Fresh processes, so that no bot meets a deal that it could remember.
+            with ExitStack() as stack:
+                bots = [
+                    stack.enter_context(SandboxedBot(launcher, digest, self.table, used))
+                    for digest, used in zip(self.bots, usage, strict=True)
+                ]
+                for index in self.benched:
+                    bots[index].unfit = BENCHED
+                for number, (deal, order) in enumerate(deals):
+                    seating = order[rotation:] + order[:rotation]
+                    state, seed = rules.start(deal), f"{self.seed}/{number}"
+                    forfeits = referee(state, [bots[index] for index in seating], luck(seed), f"{seed}/{rotation}", [])
+                    games[number, rotation] = Played(seating, Record.of(deal, state, forfeits))
+                    on_game()
+        return BlockResult([games[key] for key in sorted(games)], usage)
+
+
+class TrialResult(Struct):
+    games: list[str]
+    """The games that the bot enters; none if it did not load."""
+    forfeit: Forfeit | None
+    """Set if the bot failed the trial."""
+    usage: Usage
+
+
+class Trial(Struct, tag=True):
+    """A few games of one bot against random moves, from different seats."""
+
+    table: Table
+    bots: list[str]
+    seed: str
+    opening_check: bool = False
+    """If so, the bot fails only by timing out in every game. Otherwise any forfeit fails it."""
+
+    def run(self, launcher: Launcher, on_game: Callable[[], None]) -> TrialResult:
+        rules, usage, failure = _rules(msgpack.encode(self.table)), Usage(), None
+        with SandboxedBot(launcher, self.bots[0], self.table, usage) as bot:
+            for number in range(TRIAL_GAMES):
+                if not self._enters(bot):
+                    break
+                players: list[Player] = [StandIn() for _ in range(rules.seats)]
+                players[number % rules.seats] = bot
+                draw = luck(f"{self.seed}/{number}")
+                forfeits = referee(rules.start(rules.deal(draw)), players, draw, f"{self.seed}/{number}", [])
+                failure = forfeits[0] if forfeits else None
+                if self.opening_check and not (failure and failure.reason is Reason.TIMEOUT):
+                    failure = None
+                    break
+                if failure and not self.opening_check:
+                    break
+        return TrialResult(bot.games, failure, usage)
+
+    def _enters(self, bot: SandboxedBot) -> bool:
+        try:
+            bot.load(0)
+        except Fault:
+            return True  # the game that follows records the forfeit
+        return self.table.game in bot.games
+
+
+Task = Block | Trial

@@ -1,0 +1,79 @@
+"""A sandboxed bot at the table, over any number of games."""
+
+from __future__ import annotations
+
+from typing import Self
+
+from msgspec import Struct
+
+from mules_league.games import Event, State
+from mules_league.sandbox.launcher import Launcher
+from mules_league.sandbox.process import BotProcess
+from mules_league.sandbox.wire import Fault, Table
+from mules_league.text import printable
+from mules_league.tournament.luck import bot_seed
+
+
+class Usage(Struct):
+    """What a bot used and printed. Unlike its records, this differs from run to run."""
+
+    cpu: float = 0.0
+    decisions: int = 0
+    output: str = ""
+    """The start of what it printed."""
+    last_words: str = ""
+    """The end of what it printed before its latest forfeit."""
+
+
+class SandboxedBot:
+    """A Player whose process lasts from game to game, and is replaced after a forfeit."""
+
+    def __init__(self, launcher: Launcher, digest: str, table: Table, usage: Usage) -> None:
+        self._launcher, self._digest, self._table, self._usage = launcher, digest, table, usage
+        self._process: BotProcess | None = None
+        self.games: list[str] = []
+        """The games that the bot enters, once it has loaded."""
+        self.unfit: Fault | None = None
+        """Set, it forfeits every game unplayed. Loading is slow to fail, so it is not tried twice."""
+
+    def load(self, seed: int) -> BotProcess:
+        if self.unfit:
+            raise self.unfit.with_traceback(None)
+        if self._process is None:
+            self._process = BotProcess(self._launcher, self._digest, self._table)
+            try:
+                self.games = self._process.load(bot_seed(str(seed)))
+            except Fault as fault:
+                self.unfit = fault
+                self.end_process(forfeited=True)
+                raise
+        return self._process
+
+    def begin(self, seat: int, seed: int) -> None:
+        self.load(seed).begin(seat, seed)
+
+    def choose(self, state: State) -> Event:
+        assert self._process
+        try:
+            return self._process.choose(state)
+        except Fault:
+            self.end_process(forfeited=True)
+            raise
+
+    def end_process(self, *, forfeited: bool = False) -> None:
+        process, self._process = self._process, None
+        if process is None:
+            return
+        process.close()
+        usage = self._usage
+        usage.cpu += process.cpu_in_play
+        usage.decisions += process.decisions
+        usage.output = usage.output or printable(process.first_output.decode(errors="replace"))
+        if forfeited:
+            usage.last_words = printable(process.last_output.decode(errors="replace"))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.end_process()
