@@ -1,0 +1,1 @@
+"""People's results: typed in, or read from a club's sheet."""

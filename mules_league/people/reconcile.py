@@ -1,0 +1,77 @@
+"""Telling a sheet's new rows from those that the league has already, and from those edited since."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from operator import attrgetter
+
+from msgspec import Struct
+
+
+class Facts(Struct, eq=False):
+    """What a stored match and a match in a sheet can be compared by."""
+
+    number: int
+    """The match's id, or its place in the sheet."""
+    label: str | None
+    game: str
+    day: str
+    players: tuple[str, ...]
+    """Their keys, sorted; `ranks` and `scores` follow this order."""
+    ranks: tuple[int, ...]
+    scores: tuple[int, ...] | None
+    sheet: int | None = None
+    void: bool = False
+
+
+@dataclass
+class Reconciled:
+    new: list[Facts]
+    known: list[tuple[Facts, Facts]]
+    """Each row with its stored match, as in `edited`."""
+    edited: list[tuple[Facts, Facts]]
+    dropped: list[Facts]
+    """Stored matches that this sheet once had."""
+    sheet: int | None
+    """The earlier sheet that this one continues."""
+
+
+_SAME = ("game", "day", "players", "ranks")
+# The surer it is that a match came from this very sheet, the less a row must share with it to be its edit.
+_EDIT_OF_ANY_SHEET = ["label day game players"]
+_EDIT_OF_SAME_PATH = ["label day game", "day game players", "label players ranks scores"]
+_EDIT_OF_SAME_SHEET = ["label day", "label players", "day players", "players ranks scores", "label", "day"]
+
+
+def reconcile(rows: list[Facts], stored: list[Facts], sheets_at_path: set[int]) -> Reconciled:
+    """Each row is paired with one stored match at most, so two like games on one day both count."""
+    unpaired, spare = dict.fromkeys(rows), dict.fromkeys(sorted(stored, key=attrgetter("void")))
+
+    def pair(
+        fields: Iterable[str], match_if: Callable[[Facts], bool], row_if: Callable[[Facts], bool] = bool
+    ) -> list[tuple[Facts, Facts]]:
+        key, labelled = attrgetter(*fields), "label" in fields
+        waiting: defaultdict[Hashable, deque[Facts]] = defaultdict(deque)
+        for match in filter(match_if, spare if unpaired else ()):
+            if match.label or not labelled:
+                waiting[key(match)].append(match)
+        candidates = filter(row_if, unpaired if waiting else ())
+        pairs = [(row, waiting[key(row)].popleft()) for row in candidates if waiting.get(key(row))]
+        for row, match in pairs:
+            del unpaired[row], spare[match]
+        return pairs
+
+    known = pair(("label", *_SAME, "scores"), bool) + pair((*_SAME, "scores"), bool)
+    known += pair(_SAME, lambda match: not match.scores) + pair(_SAME, bool, lambda row: not row.scores)
+    shared = Counter(match.sheet for _, match in known if match.sheet)
+    edited = []
+    for sheets, ways in (
+        ({match.sheet for match in spare if match.sheet}, _EDIT_OF_ANY_SHEET),
+        (sheets_at_path | shared.keys(), _EDIT_OF_SAME_PATH),
+        (shared.keys(), _EDIT_OF_SAME_SHEET),
+    ):
+        missing = {match for match in spare if match.sheet in sheets and not match.void}
+        for fields in ways:
+            edited += pair(fields.split(), missing.__contains__)
+    dropped = [match for match in spare if match.sheet in shared and not match.void]
+    return Reconciled(list(unpaired), known, edited, dropped, shared.most_common(1)[0][0] if shared else None)

@@ -1,0 +1,90 @@
+"""A game between people and bots that the league referees."""
+
+import getpass
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from sqlmodel import Session
+
+from mules_league.errors import LeagueError
+from mules_league.games import GAMES, State
+from mules_league.games.record import Forfeit, Record
+from mules_league.names import game_named
+from mules_league.people import roster
+from mules_league.people.result import Entered, Name, check_players, read_name
+from mules_league.sandbox.launcher import Launcher
+from mules_league.sandbox.source import Source
+from mules_league.sandbox.wire import Table
+from mules_league.store import matches, players
+from mules_league.store.config import settings_of
+from mules_league.tournament.block import table_for
+from mules_league.tournament.luck import luck
+from mules_league.tournament.referee import Player, referee
+from mules_league.tournament.seat import SandboxedBot, Usage
+
+OPPONENT = "house-greedy"
+
+
+@dataclass
+class Sitting:
+    table: Table
+    labels: list[str]
+    sources: list[Source | None]
+    """By seat; None for a person."""
+
+    @property
+    def people(self) -> int:
+        return self.sources.count(None)
+
+    def start(self, seed: str) -> tuple[dict[str, Any], State]:
+        rules = GAMES[self.table.game](self.table.seats, self.table.options)
+        deal = rules.deal(luck(f"{seed!a}/deal"))
+        return deal, rules.start(deal)
+
+    def play(self, state: State, person: Player, seed: str, forfeits: list[Forfeit]) -> None:
+        with closing(Launcher()) as launcher, ExitStack() as stack:
+            seated = [person] * len(self.sources)
+            for seat, source in enumerate(self.sources):
+                if source:
+                    launcher.add(source.digest(), source)
+                    seated[seat] = stack.enter_context(SandboxedBot(launcher, source.digest(), self.table, Usage()))
+            referee(state, seated, luck(ascii(seed)), ascii(seed), forfeits)
+
+
+def arrange(session: Session, words: Sequence[str], typed: Mapping[str, object], sandboxed: bool) -> Sitting:
+    """`words` are the players by seat, perhaps after the game. The user and a house bot fill in."""
+    with suppress(LeagueError, IndexError):
+        typed, words = {**typed, "game": game_named(words[0])}, words[1:]
+    settings = settings_of(session).changed(typed)
+    game, names, known = settings.game_names[0], [read_name(word) for word in words], roster.Roster(session)
+    if all(known.player(name).is_bot for name in names):
+        names.insert(0, _user())
+    if len(names) == 1:
+        names.append(read_name(OPPONENT))
+    seated = [known.player(name) for name in names]
+    check_players(game, [read_name(player.label) for player in seated])
+    bots = [players.find_bot(session, player.label) for player in seated if player.is_bot]
+    for bot in bots:
+        if game not in bot.games:
+            raise LeagueError(f"{bot.label} does not play {GAMES[game].title}. Choose another game or bot.")
+    sources = players.sources_of(session, bots)
+    table = table_for(game, settings, sandboxed, len(seated))
+    return Sitting(table, [player.label for player in seated], [sources.get(str(p.digest)) for p in seated])
+
+
+def store(session: Session, sitting: Sitting, record: Record) -> roster.Recorded:
+    names, table = [read_name(label) for label in sitting.labels], sitting.table
+    result = Entered(table.game, date.today().isoformat(), names, record.ranks, record.scores)
+    return roster.record(
+        session, result, matches.row_of(record) | {"layout_id": matches.layout_id(session, table.options)}
+    )
+
+
+def _user() -> Name:
+    try:
+        return read_name(getpass.getuser())
+    except (KeyError, OSError):
+        raise LeagueError("Say who is playing, like `league play stubborn-mules ann house-greedy`.") from None
