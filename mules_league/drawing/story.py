@@ -1,0 +1,140 @@
+"""A game as a series of frames. The terminal and the site show the same ones, and know no rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from rich.text import Text
+
+from mules_league.games import Colour, Event, State
+from mules_league.games.record import Forfeit, Record, ends_early
+from mules_league.people.result import finishing_order
+
+STYLES = {
+    Colour.RED: "red",
+    Colour.ORANGE: "dark_orange",
+    Colour.YELLOW: "yellow",
+    Colour.GREEN: "green",
+    Colour.BLUE: "dodger_blue2",
+    Colour.PURPLE: "medium_orchid",
+}
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
+
+
+@dataclass(frozen=True)
+class Frame:
+    caption: str
+    pieces: Mapping[Colour, Any]
+    """Where each piece that is still out stands, in the game's own terms."""
+    arrived: tuple[Colour, ...]
+    """The podium, or the pieces that are home."""
+    moved: tuple[Colour, ...] = ()
+    dice: tuple[Colour, ...] = ()
+    in_hand: int = 0
+    status: str = ""
+    seat: int | None = None
+    """Whose turn this is part of."""
+    opens_turn: bool = True
+
+
+class Mark(NamedTuple):
+    """One thing on a drawn board. The course runs along x."""
+
+    x: int
+    y: int
+    kind: str
+    """`space`, `label`, or one of these with further CSS classes."""
+    text: str = ""
+    angle: int | None = None
+    """Where a space's arrow points, in degrees."""
+
+
+@dataclass
+class Scene:
+    width: int
+    height: int
+    marks: list[Mark] = field(default_factory=list)
+    bands: list[tuple[int, int, str]] = field(default_factory=list)
+    """Stretches of the course: from which x, how long, and of what kind."""
+    pieces: dict[Colour, str] = field(default_factory=dict)
+    """Each piece's kind: `mule` or `shepherd`."""
+
+
+class Story:
+    """Follows one game on a state of its own. A subclass for each game tells and draws it."""
+
+    legend: str
+    """One line that explains the board in a terminal; `guide` does so for the scene."""
+    guide: str
+    arrivals: str
+    """What the game calls the pieces that have arrived."""
+    secret = False
+    """Whether a seat's holdings are hidden from the others."""
+    state: State
+
+    def __init__(self, state: State, names: Sequence[str]) -> None:
+        self.state = state
+        self.names = names
+        self.frame = self._now("The game begins.")
+        """The latest."""
+        self._forfeits_told = 0
+
+    def catch_up(self, codes: Sequence[int], forfeits: Sequence[Forfeit] = ()) -> Iterator[Frame]:
+        """The frames for the events and forfeits that have not been told yet."""
+        while True:
+            done = len(self.state.codes)
+            for forfeit in forfeits[self._forfeits_told :]:
+                if forfeit.event == done:
+                    self._forfeits_told += 1
+                    then = "" if ends_early(self.state.seats, forfeits) else " A stand-in plays on at random."
+                    yield self._now(f"{self.names[forfeit.seat]} forfeits ({forfeit.reason}).{then}")
+            if done == len(codes):
+                return
+            for frame in self._tell(self.state.rules.events[codes[done]]):
+                self.frame = frame
+                yield frame
+
+    def ending(self, record: Record) -> Frame:
+        scores = None if self.state.rules.one_winner or not self.state.is_over else record.scores
+        winners = [name for name, rank in zip(self.names, record.ranks, strict=True) if rank == 1]
+        verdict = f"{winners[0]} wins." if len(winners) == 1 else f"{' and '.join(winners)} share first place."
+        caption = f"{verdict} Result: {finishing_order(self.names, record.ranks, scores)}"
+        return replace(self._now(caption), status="Game over")
+
+    def frames(self, record: Record) -> list[Frame]:
+        return [self.frame, *self.catch_up(record.codes, record.forfeits), self.ending(record)]
+
+    def holdings(self, seat: int) -> Sequence[Sequence[Colour]]:
+        """What the seat plays for: its mule, or its cards."""
+        raise NotImplementedError
+
+    def holdings_text(self, seat: int) -> Text:
+        return Text("  ").join(Text(">").join(map(coloured, holding)) for holding in self.holdings(seat))
+
+    def text(self, frame: Frame) -> Text:
+        """The board for a terminal, at most 80 columns wide."""
+        raise NotImplementedError
+
+    def scene(self) -> Scene:
+        raise NotImplementedError
+
+    def points(self, frame: Frame) -> dict[Colour, tuple[int, int]]:
+        """Where in the scene each piece stands."""
+        raise NotImplementedError
+
+    def _now(self, caption: str) -> Frame:
+        raise NotImplementedError
+
+    def _tell(self, event: Event) -> list[Frame]:
+        """Apply the event, and describe it."""
+        raise NotImplementedError
+
+
+def coloured(colour: Colour) -> Text:
+    return Text(colour, STYLES[colour])
+
+
+def token(colour: Colour, brackets: str = "[]") -> Text:
+    return Text(f"{brackets[0]}{colour[0].upper()}{brackets[1]}", f"bold reverse {STYLES[colour]}")

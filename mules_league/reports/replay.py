@@ -1,0 +1,31 @@
+"""A stored match, ready to be shown."""
+
+from dataclasses import dataclass
+
+from sqlmodel import Session
+
+from mules_league.drawing import Frame, Story, story_of
+from mules_league.errors import LeagueError
+from mules_league.games import IllegalMoveError
+from mules_league.games.record import Record
+from mules_league.store import matches
+from mules_league.store.tables import Player
+
+
+@dataclass
+class Replay:
+    heading: str
+    story: Story
+    record: Record
+    frames: list[Frame]
+
+
+def replay_of(session: Session, number: int, reader: matches.Reader | None = None) -> Replay:
+    match, reader = matches.get(session, number), reader or matches.Reader(session)
+    rules, record = reader.rules(match), reader.record(match)
+    story = story_of(rules.start(record.deal), [session.get_one(Player, player).label for player in match.players])
+    heading = f"Match {number}: {rules.title}, {match.day}" + " (void)" * match.voided
+    try:
+        return Replay(heading, story, record, story.frames(record))
+    except (IllegalMoveError, KeyError):
+        raise LeagueError(f"Match {number} does not replay. Run `league verify` to check the league.") from None

@@ -1,0 +1,1 @@
+"""The static site: which pages there are, their charts, and their templates."""
