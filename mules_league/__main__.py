@@ -1,0 +1,3 @@
+from mules_league.cli import main
+
+main()

@@ -1,0 +1,38 @@
+"""The `league` command. Each command parses, calls the library and renders.
+
+Commands import what they need when they run, so that `--help` and completion load no SQLModel.
+"""
+
+import gc
+import sys
+from collections.abc import Sequence
+
+from mules_league.errors import LeagueError
+
+
+def main() -> None:
+    # Start-up makes many objects and no garbage, so early collections, and the last one, only cost time.
+    gc.set_threshold(200_000)
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        run(sys.argv[1:])
+    finally:
+        gc.freeze()
+
+
+def run(arguments: Sequence[str]) -> None:
+    from mules_league.cli.app import app
+
+    try:
+        app(list(arguments), prog_name="league")
+    except LeagueError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{f'{error.filename}: ' if error.filename else ''}{error.strerror or error}.")
+
+
+def _fail(message: str) -> None:
+    from mules_league.cli.output import note
+
+    note(f"Error: {message}", "red")
+    sys.exit(1)

@@ -1,0 +1,117 @@
+"""The one place where rows become a table, JSON or CSV. Data goes to stdout, notes and progress to stderr."""
+
+from __future__ import annotations
+
+import csv
+import json
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from msgspec import to_builtins
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from mules_league.cli.options import Format
+from mules_league.text import printable, to_cell
+
+TOO_CLOSE = "≈"
+
+
+def console(*, stderr: bool = False) -> Console:
+    """It takes no text for markup. In a pipe it folds no line, unless $COLUMNS says where."""
+    unfolded = not (sys.stderr if stderr else sys.stdout).isatty() and "COLUMNS" not in os.environ
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=1000 if unfolded else None)
+
+
+def say(text: str = "", style: str = "") -> None:
+    console().print(Text(printable(text), style))
+
+
+def note(text: str, style: str = "") -> None:
+    console(stderr=True).print(Text(printable(text), style), soft_wrap=True)
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A heading that starts with `>` is that of a column of figures, which is set right and never folded."""
+    columns = [
+        Column(heading[1:], justify="right", no_wrap=True)
+        if heading.startswith(">")
+        else Column(heading, overflow="fold")
+        for heading in headings
+    ]
+    grid = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for row in rows:
+        grid.add_row(*[cell if isinstance(cell, Text) else Text(printable(str(cell))) for cell in row])
+    console().print(grid)
+
+
+def ranked(row: Any) -> tuple[int, str]:
+    return row.rank, TOO_CLOSE * row.too_close_to_next
+
+
+def explain_too_close(rows: Iterable[Any]) -> None:
+    if any(row.too_close_to_next for row in rows):
+        say(f"{TOO_CLOSE} too close to call against the next row: their 95% intervals overlap.", "dim")
+
+
+def percent(share: float | None, digits: int = 1) -> str:
+    return "-" if share is None else f"{share:.{digits}%}"
+
+
+def as_json(value: object) -> None:
+    print(json.dumps(to_builtins(value), indent=2))
+
+
+def as_csv(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows([to_cell(cell) if type(cell) is str else cell for cell in row] for row in rows)
+
+
+def as_data(rows: Sequence[Any], format: Format, columns: Iterable[str]) -> None:
+    """Dataclasses or dicts, as JSON or as CSV. In CSV, a list becomes one cell."""
+    if format is Format.json:
+        as_json(rows)
+        return
+    columns, plain = list(columns), to_builtins(rows)
+    as_csv(columns, ([_flat(row[column]) for column in columns] for row in plain))
+
+
+def _flat(value: object) -> object:
+    if isinstance(value, Mapping):
+        return f"seat {value['seat']}: {value['reason']}"
+    return "; ".join(str(_flat(item)) for item in value) if isinstance(value, list) else value
+
+
+@contextmanager
+def progress(what: str, total: int | None, done: int = 0) -> Iterator[Callable[..., None]]:
+    """A bar with the time left, on a terminal. Gives a function that takes the count, and a new label."""
+    errors = console(stderr=True)
+    if not errors.is_terminal:
+        yield lambda *_: None
+        return
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    # Stdout may be a file that is being written meanwhile, so it is left alone.
+    with Progress(*columns, "left", console=errors, transient=True, redirect_stdout=False, refresh_per_second=4) as bar:
+        task = bar.add_task(what, total=total, completed=done)
+        yield lambda count, label=what: bar.update(task, completed=count, description=label)
+
+
+def track(items: Iterable[Any], total: int, what: str) -> Iterator[Any]:
+    """Put a long loop under a progress bar."""
+    if total < 10:
+        yield from items
+        return
+    with progress(what, total) as advance:
+        step = max(1, total // 500)
+        for count, item in enumerate(items):
+            if count % step == 0:
+                advance(count)
+            yield item
