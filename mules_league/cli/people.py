@@ -118,7 +118,9 @@ def play(
     ctx: typer.Context,
     players: Annotated[
         list[str] | None,
-        typer.Argument(metavar="PLAYER", help="People and bots by seat, perhaps after the game. Default: you and house-greedy."),
+        typer.Argument(
+            metavar="PLAYER", help="People and bots by seat, perhaps after the game. Default: you and house-greedy."
+        ),
     ] = None,
     game: OneGame = None,
     seed: options.Seed = None,

@@ -9,7 +9,7 @@ from mules_league.games.record import Reason
 from mules_league.sandbox.wire import Complaint, Fault
 
 MAX_FRAMES = 8
-MAX_LINE = 300
+MAX_LINES, MAX_LINE = 50, 300
 _SANDBOX = os.path.dirname(__file__)
 
 
@@ -22,7 +22,7 @@ def complaint_about(error: BaseException, folder: str, memory: int) -> Complaint
         reason, detail = Reason.CRASH, _describe(error)
     # Addresses and scratch paths differ from run to run, and a record must not.
     detail = re.sub(r" at 0x[0-9a-f]+", "", detail).replace(f"{folder}/", "")
-    lines = [line[:MAX_LINE] for line in detail.encode(errors="backslashreplace").decode().splitlines()]
+    lines = [line[:MAX_LINE] for line in detail.encode(errors="backslashreplace").decode().splitlines()[:MAX_LINES]]
     return Complaint(reason, "\n".join(lines))
 
 

@@ -20,7 +20,9 @@ class Scale:
         rough = max(spread[-1] - spread[0], 1) / steps
         step = min(s for s in (10 ** floor(log10(rough)) * m for m in (1, 2, 5, 10)) if s >= rough)
         first = floor(spread[0] / step)
-        self.ticks: list[float] = [round(n * step, 6) for n in range(first, max(first + 1, ceil(spread[-1] / step)) + 1)]
+        self.ticks: list[float] = [
+            round(n * step, 6) for n in range(first, max(first + 1, ceil(spread[-1] / step)) + 1)
+        ]
 
     def at(self, value: float) -> float:
         return round(100 * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 1)

@@ -1,0 +1,5 @@
+import threading
+
+
+def choose(view):
+    threading.Event().wait()

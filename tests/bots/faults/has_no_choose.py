@@ -1,0 +1,2 @@
+def play(view):
+    return view.legal_moves[0]

@@ -1,0 +1,6 @@
+hoard = []
+
+
+def choose(view):
+    while True:
+        hoard.append(bytes(5000))

@@ -1,0 +1,7 @@
+import time
+
+
+def choose(view):
+    while True:
+        print("still here")
+        time.sleep(0.005)

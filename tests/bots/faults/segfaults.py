@@ -1,0 +1,5 @@
+import ctypes
+
+
+def choose(view):
+    ctypes.string_at(0)

@@ -1,0 +1,2 @@
+def choose(view):
+    return sum(range(10**12))

@@ -1,0 +1,5 @@
+import signal
+
+
+def choose(view):
+    signal.raise_signal(signal.SIGSTOP)

@@ -1,0 +1,2 @@
+def choose(view):
+    return bytearray(2**30)

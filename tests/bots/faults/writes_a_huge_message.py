@@ -1,0 +1,6 @@
+import os
+
+
+def choose(view):
+    while True:
+        os.write(4, b"[" * 2**24)
