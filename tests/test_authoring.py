@@ -1,0 +1,84 @@
+"""The house bots, `compare`, and games in the author's own process."""
+
+import os
+
+import pytest
+from conftest import RANDOM, write
+
+from mules_league.bots import HOUSE, house_random
+from mules_league.games import GAMES, IllegalMoveError
+from mules_league.practice import play_game
+
+RMR = ("--game", "run-mule-run")
+
+
+@pytest.mark.parametrize(
+    ("game", "bot", "opponent", "least"),
+    [
+        ("stubborn-mules", "house-greedy", "house-random", 0.70),
+        ("run-mule-run", "house-greedy", "house-random", 0.70),
+        ("stubborn-mules", "house-search", "house-greedy", 0.60),
+        ("run-mule-run", "house-search", "house-greedy", 0.65),
+    ],
+)
+def test_each_house_bot_beats_the_one_below(game, bot, opponent, least):
+    games = 1000 if bot == "house-greedy" else 200  # scripts/simulate.py plays 1,000 of each
+    shares = [play_game([bot, opponent][:: -1 if n % 2 else 1], game, seed=n // 2).share(n % 2) for n in range(games)]
+    assert sum(shares) / games >= least
+
+
+@pytest.mark.parametrize(("game", "seats"), [(game, n) for game, rules in GAMES.items() for n in rules.table_sizes])
+def test_the_house_bots_play_every_table_size_and_a_seed_repeats_it(game, seats):
+    bots = (list(HOUSE)[::-1] * 2)[:seats]
+    first, second = (play_game(bots, game, seed=seats) for _ in range(2))
+    assert first.is_over
+    assert first.history == second.history
+
+
+def test_a_practice_game_takes_functions_classes_and_modules_and_lets_errors_through():
+    class Bot:
+        def choose(self, view):
+            return view.legal_moves[0]
+
+    assert play_game([Bot, house_random, lambda view: view.legal_moves[-1]], "Run, Mule, Run", board="canyon").is_over
+    with pytest.raises(ZeroDivisionError):
+        play_game([lambda view: 1 / 0, Bot], "stubborn-mules")
+    with pytest.raises(IllegalMoveError, match="seat 0 returned None"):
+        play_game([lambda view: None, Bot], "run-mule-run")
+
+
+def test_a_practice_game_starts_where_a_stored_match_was_forfeited(league):
+    league.field(a=RANDOM, b="def choose(view):\n    return view.legal_moves[0] if view.turns < 4 else None")
+    league("run-tournament", *RMR, "--games", 2)
+    record, views = league.records()[0], []
+
+    def spy(view):
+        views.append(view)
+        return view.legal_moves[0]
+
+    assert play_game([spy, spy], match=1).is_over
+    seat = record["forfeits"][0]["seat"]
+    assert (views[0].seat, list(map(str, views[0].history))) == (seat, record["events"])
+    assert list(map(str, views[0].hand)) == sorted(
+        record["setup"]["hands"][seat], key=list(map(str, views[0].hand)).index
+    )
+    assert list(map(str, play_game([spy, spy], match=1, event=2).history[:2])) == record["events"][:2]
+
+
+def test_compare_gives_a_verdict_for_each_game_and_stores_nothing(league):
+    write("mine.py", RANDOM)
+    results = league.json("compare", "house-greedy", "mine.py", "--seed", 1)
+    assert [(result["game"], result["verdict"]) for result in results] == [(game, "better") for game in GAMES]
+    assert results == league.json("compare", "house-greedy", "mine.py", "--seed", 1, "--jobs", 3)
+    assert "mine.py is worse than house-greedy@1" in league("compare", "mine.py", "house-greedy", *RMR).out
+    assert os.listdir() == ["mine.py"]
+
+
+def test_compare_takes_versions_and_says_when_it_finds_no_difference_or_gives_up(league):
+    league.field(bot="def choose(view):\n    return view.legal_moves[0]")
+    league.field(bot="def choose(view):\n    return list(view.legal_moves)[0]")
+    (same,) = league.json("compare", "bot", "bot@1", *RMR)
+    assert (same["a"], same["b"], same["verdict"], same["score"]) == ("bot@2", "bot@1", "same", 0.5)
+    (capped,) = league.json("compare", "bot", "house-random", *RMR, "--max-games", 10, "--seats", 3)
+    assert (capped["verdict"], capped["games"]) == ("undecided", 9)
+    assert "The latest is bot@2" in league.refusal("compare", "bot@3", "bot")

@@ -1,0 +1,111 @@
+import random
+from collections import defaultdict
+from itertools import permutations
+from math import isfinite
+
+import pytest
+import simulate
+import trueskill
+
+from mules_league.games.protocol import ranks_of
+from mules_league.ratings.ledger import Ledger, Result
+from mules_league.ratings.sequential import SequentialTest, Verdict
+from mules_league.ratings.skill import DRIFT, NEWCOMER, rate
+from mules_league.ratings.standings import Outcome, Tally, add_block, places
+
+
+@pytest.mark.parametrize("drift", [0, DRIFT])
+def test_a_first_game_for_two_gives_the_published_ratings(drift):
+    winner, loser = rate([NEWCOMER, NEWCOMER], [1, 2], drift)
+    assert (*winner, *loser) == pytest.approx((29.40, 7.17, 20.60, 7.17), abs=0.005)
+
+
+@pytest.mark.parametrize("seats", range(2, 7))
+def test_an_update_is_the_trueskill_packages(seats):
+    rng = random.Random(seats)
+    for _ in range(40):
+        beliefs = sorted((rng.uniform(10, 40), rng.uniform(0.1, 9)) for _ in range(seats))
+        ranks, tau = ranks_of([rng.randrange(6) for _ in beliefs]), rng.choice([0, DRIFT])
+        teams = [(trueskill.Rating(*belief),) for belief in beliefs]
+        # The package's result depends on the order of tied players. Ours is the mean of both directions.
+        up = trueskill.TrueSkill(tau=tau).rate(teams, ranks)
+        down = trueskill.TrueSkill(tau=tau).rate(teams[::-1], ranks[::-1])[::-1]
+        for ours, (a,), (b,) in zip(rate(beliefs, ranks, tau), up, down, strict=True):
+            assert ours == pytest.approx(((a.mu + b.mu) / 2, (a.sigma + b.sigma) / 2), abs=0.002)
+
+
+def test_the_order_of_the_players_changes_nothing_and_equals_stay_equal():
+    players = [((30.0, 2.0), 1), (NEWCOMER, 2), (NEWCOMER, 2), ((20.0, 3.0), 2), (NEWCOMER, 2)]
+    results = {
+        frozenset(zip(order, rate(*zip(*order, strict=True), DRIFT), strict=True)) for order in permutations(players)
+    }
+    assert [len(result) for result in results] == [3]
+
+
+@pytest.mark.parametrize("ranks", [(1, 2, 3), (3, 2, 1), (1, 1, 1), (2, 2, 1)])
+def test_an_extreme_upset_raises_nothing_and_moves_ratings_the_right_way(ranks):
+    low, _, high = after = rate([(-500, 0.5), (25, 0.01), (900, 0.5)], ranks, 0)
+    assert all(isfinite(mu) and sigma > 0 for mu, sigma in after)
+    assert (low[0] > -499.9, high[0] < 899.9) == (ranks[0] <= ranks[1], ranks[1] <= ranks[2])
+
+
+def test_a_bot_never_drifts_but_a_person_does():
+    bots, people = Ledger(), Ledger()
+    for number in range(3000):
+        bots.add(Result(number, "game", "", [1, 2], [1 + number % 2, 2 - number % 2], None, None))
+        people.add(Result(number, "game", "", [1, 2], [1 + number % 2, 2 - number % 2], None, [None, None]))
+    assert bots.skills["game", 1].sigma < 0.15 < 0.7 < people.skills["game", 1].sigma
+    assert len(bots.curve) < 200
+
+
+def tally_of(deals):
+    tallies = defaultdict(Tally)
+    add_block(tallies, [[Outcome((0, 1), a, []), Outcome((1, 0), b, [])] for a, b in deals])
+    return tallies[0]
+
+
+def test_the_mirrored_games_of_a_deal_are_one_sample():
+    split, swept = tally_of([((1, 2), (1, 2))] * 50), tally_of([((1, 2), (2, 1)), ((2, 1), (1, 2))] * 25)
+    assert split.share == swept.share == 0.5
+    assert split.interval == pytest.approx((0.48, 0.52), abs=0.005)
+    assert swept.interval == pytest.approx((0.366, 0.634), abs=0.005)  # Wilson's, for 25 of 50
+
+
+def test_a_clean_sweep_still_has_an_interval():
+    assert tally_of([((1, 2), (2, 1))] * 10).interval == pytest.approx((0.8, 1), abs=0.02)
+
+
+def test_equal_values_share_a_rank_and_overlapping_neighbours_are_too_close():
+    assert places([9, 5, 5, 3], [(8, 10), (4, 6), (4, 6), (2, 3.9)]) == [(1, False), (2, True), (2, False), (4, False)]
+
+
+@pytest.mark.parametrize("seats", [2, 4])
+def test_intervals_cover_the_truth_95_times_in_100(seats):
+    assert 0.93 <= simulate.coverage("run-mule-run", seats, deals=40, runs=150) <= 0.97
+
+
+def test_equal_bots_are_seldom_called_apart_and_their_order_gives_no_edge():
+    standings, leaderboard, shares = simulate.false_calls("stubborn-mules", 2, bots=4, deals=200, runs=100)
+    assert max(standings, leaderboard) <= 0.05
+    assert shares == pytest.approx([0.5] * 4, abs=0.01)
+
+
+def test_the_leaderboard_puts_a_ladder_of_bots_in_order():
+    assert simulate.misordered("stubborn-mules", 2, runs=1)[0] <= 2
+
+
+def test_the_sequential_test_keeps_its_error_rates_even_where_mirroring_does_not_help():
+    results = simulate.compare(None, 0, runs=3000)
+    (equal, _), (better, games) = results[0.5], results[0.55]
+    assert equal[Verdict.BETTER] + equal[Verdict.WORSE] <= 0.05
+    assert better[Verdict.BETTER] >= 0.9
+    assert games < 750
+
+
+@pytest.mark.parametrize(("score", "verdict"), [(1, "better"), (0, "worse"), (0.5, "same")])
+def test_the_sequential_test_stops_soon_on_constant_results_but_not_at_once(score, verdict):
+    test = SequentialTest()
+    while test.verdict is Verdict.UNDECIDED:
+        test.add(score)
+    assert test.verdict == verdict
+    assert 20 < test.samples < 60

@@ -1,0 +1,172 @@
+import os
+import resource
+import signal
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from conftest import IS_ROOT, RANDOM, write
+
+from mules_league.sandbox.kernel import call
+from mules_league.store.database import League
+from mules_league.store.tables import Table
+
+FILE = Path(".league/league.db")
+
+
+def sql(statement):
+    with closing(sqlite3.connect(FILE)) as connection, connection:
+        connection.execute(statement)
+
+
+@pytest.fixture
+def played(league):
+    league.field(a=RANDOM, b=RANDOM, c=RANDOM)
+    league("run-tournament", "--games", 6, "--seed", 1)
+    return league
+
+
+def test_the_migrations_build_exactly_the_tables(tmp_path):
+    with League(tmp_path).write() as session:
+        assert compare_metadata(MigrationContext.configure(session.connection()), Table.metadata) == []
+
+
+def test_commands_that_only_read_create_nothing(league):
+    for command in ("leaderboard", "matches", "tournaments"):
+        assert league.json(command) == []
+    league("export"), league("config"), league("show", "house-search")
+    for words in (["standings"], ["verify"], ["backup", "x"], ["replay", 1], ["void", 1], ["rename", "a", "b"]):
+        league.refusal(*words)
+    assert os.listdir() == []
+
+
+def test_the_league_is_found_by_flag_then_variable_then_the_nearest_folder_above(league, monkeypatch, tmp_path):
+    def track(*words):
+        return league.json(*words, "config", "track")[0]["value"]
+
+    league("config", "track", 5)
+    league("config", "track", 6, "--home", "by flag?#%")
+    monkeypatch.chdir(write("deep/down/x", "").parent)
+    assert track() == 5
+    monkeypatch.setenv("LEAGUE_HOME", str(tmp_path / "other"))
+    assert (track(), track("--home", tmp_path / "by flag?#%")) == (10, 6)
+
+
+@pytest.mark.parametrize(
+    ("key", "value"), [("time", "nan"), ("time", "0"), ("seats", "7"), ("track", "2.5"), ("board", "x"), ("x", "1")]
+)
+def test_a_bad_setting_is_refused(league, key, value):
+    assert key in league.refusal("config", key, value)
+
+
+def test_config_keeps_a_board_whose_file_is_gone(league):
+    write("mine.toml", 'mud_from_row = 3\nrows = [".. .. .. ..", "R< Y> B<", "G< W> R< Y>", "B< G> R<", "Y< B> G< W>"]')
+    league("config", "board", "mine.toml"), league("config", "game", "Run, Mule, Run")
+    os.remove("mine.toml")
+    league("run-tournament", "--games", 2)
+    assert {record["setup"]["board"]["name"] for record in league.records()} == {"mine"}
+
+
+def test_voiding_a_tournament_takes_it_out_of_the_ratings_and_can_be_undone(played):
+    first = played.ratings()
+    played("run-tournament", "--games", 4)
+    both = played.ratings()
+    played("void", "--tournament", 2)
+    assert (played.ratings(), len(played.records())) == (first, 36)
+    assert "void" in played("standings", 2).out
+    played("void", "--tournament", 2, "--undo")
+    assert played.ratings() == both
+
+
+def test_a_void_tournament_can_be_played_again_but_never_counts_twice(played):
+    first = played.ratings()
+    played("void", "--tournament", 1)
+    played("run-tournament", "--games", 6, "--seed", 1)
+    assert played.ratings() == first
+    assert "count twice" in played.refusal("void", "--tournament", 1, "--undo")
+
+
+def test_voiding_one_game_of_a_tournament_mends_standings_and_ratings(played):
+    before = played.json("standings"), played.ratings()
+    played("void", 3)
+    assert sum(row["games"] for row in played.json("standings")) == 70
+    assert sum(games for _, _, games in played.ratings().values()) == 70
+    played("verify"), played("void", 3, "--undo")
+    assert (played.json("standings"), played.ratings()) == before
+
+
+@pytest.mark.parametrize(
+    ("tampering", "told", "repairable"),
+    [
+        ("UPDATE rating SET mu = mu + 0.001 WHERE player_id = 4", "Rating of a@1", True),
+        ("DELETE FROM rating", "Rating of c@1", True),
+        ("UPDATE entry SET tally = '{}' WHERE player_id = 5", "standing of b@1", True),
+        ("UPDATE match SET ranks = '[1,1]' WHERE id = 2", "Match 2: its moves give", False),
+        ("UPDATE match SET events = x'920000' WHERE id = 3", "Match 3: it does not replay", False),
+        ("UPDATE match SET events = x'90' WHERE id = 4", "Match 4: its moves stop", False),
+        ("DELETE FROM match WHERE id = 5", "played 36 games, but 35 are stored", False),
+    ],
+)
+def test_verify_reports_any_difference(played, tampering, told, repairable):
+    played("verify")
+    sql(tampering)
+    assert told in played("verify", status=1).out
+    played("verify", "--repair", status=0 if repairable else 1)
+
+
+def test_a_backup_is_a_whole_league_and_overwrites_nothing(played):
+    played("backup", "copy/league.db")
+    assert played.records("--home", "copy") == played.records()
+    assert "exists already" in played.refusal("backup", FILE)
+    played("run-tournament", "--games", 2, "--home", "copy")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "told"),
+    [
+        (lambda: sql("UPDATE alembic_version SET version_num = '9999'"), "newer version"),
+        (lambda: FILE.write_bytes(b"not a database" * 100), "damaged"),
+        (lambda: os.truncate(FILE, 20_000), "damaged"),
+        (lambda: sql("DROP TABLE alembic_version"), "not a league"),
+    ],
+)
+def test_a_file_that_cannot_be_used_gives_a_clear_error_and_is_left_alone(played, spoil, told):
+    spoil()
+    before = FILE.read_bytes()
+    for words in (["leaderboard"], ["run-tournament"], ["record", "run-mule-run", "ann", "bob"], ["verify"]):
+        assert told in played.refusal(*words)
+    assert FILE.read_bytes() == before
+
+
+def test_a_read_only_league_can_be_read_and_refuses_a_change(played):
+    def without_roots_override():
+        if IS_ROOT:
+            call("prctl", 24, 1, 0, 0, 0)  # PR_CAPBSET_DROP, CAP_DAC_OVERRIDE
+
+    def run(*words):
+        return "".join(played.start(*words, preexec_fn=without_roots_override).communicate())
+
+    FILE.chmod(0o444), FILE.parent.chmod(0o555)
+    try:
+        assert "a@1" in run("leaderboard")
+        assert "is read-only" in run("record", "run-mule-run", "ann", "bob")
+        assert "is read-only" in run("run-tournament")
+    finally:
+        FILE.parent.chmod(0o755)
+    assert sorted(os.listdir(FILE.parent)) == ["league.db", "tournament.lock"]
+
+
+def test_a_disk_that_fills_up_stops_the_run_and_harms_nothing(played):
+    def small_disk():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (250_000, 250_000))
+
+    run = played.start("run-tournament", "--games", 400, preexec_fn=small_disk)
+    errors = run.communicate()[1]
+    assert run.returncode == 1
+    assert "disk is full" in errors and "--resume" in errors and "Traceback" not in errors
+    played("verify"), played("run-tournament", "--resume")
+    assert len(played.records()) == 36 + 2400
