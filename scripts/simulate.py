@@ -1,6 +1,6 @@
 """How far the standings, `compare` and the leaderboard can be trusted, by simulation.
 
-Usage: python scripts/simulate.py [standings] [compare] [ladder]
+Usage: python scripts/simulate.py [house] [standings] [compare] [ladder]
 
 For standings and compare, a stock of deals is played on the real engines. Simulated runs then draw their
 deals from that stock, so the truth is known exactly: it is the stock's own mean. The ladder runs the real command.
@@ -8,15 +8,14 @@ deals from that stock, so the truth is known exactly: it is the stock's own mean
 
 import json
 import random
-import subprocess
 import sys
-import tempfile
 from collections import defaultdict
-from itertools import combinations
-from pathlib import Path
+from itertools import combinations, pairwise
 from statistics import mean
 
-from mules_league.bots import house_greedy
+from harness import scratch_league
+
+from mules_league.bots import HOUSE, house_greedy
 from mules_league.games import GAMES
 from mules_league.games.protocol import share_of
 from mules_league.practice import play_game
@@ -134,27 +133,24 @@ def compare(game, deals, runs):
 
 def misordered(game, seats, runs):
     """Of the ladder's 28 pairs, how many the leaderboard has the wrong way round after 5,600 games."""
-    with tempfile.TemporaryDirectory() as folder:
-
-        def league(*words):
-            command = [sys.executable, "-m", "mules_league", "--home", f"{folder}/league", *map(str, words)]
-            return subprocess.run(command, check=True, capture_output=True, text=True).stdout
-
-        paths = [Path(folder, f"rung{number}.py") for number in range(len(LADDER))]
-        for path, skill in zip(paths, LADDER, strict=True):
-            path.write_text(RUNG.format(skill))
-        league("submit", *paths)
-        league("retire", "house-random", "house-greedy", "house-search")
+    with scratch_league({f"rung{number}": RUNG.format(skill) for number, skill in enumerate(LADDER)}) as league:
         counts, tables = [], len(list(combinations(LADDER, seats)))
         for run in range(1, runs + 1):
             league("run-tournament", "--game", game, "--seats", seats, "--games", 5600 // tables, "--seed", run)
-            best_first = [row["name"] for row in json.loads(league("leaderboard", "--format", "json"))]
+            best_first = [row["name"] for row in json.loads(league("leaderboard", "--format", "json").out)]
             counts.append(sum(a < b for a, b in combinations(best_first, 2)))
             league("void", "--tournament", run)
         return counts
 
 
+def house_score(game, bot, opponent, games):
+    return mean(play_game([bot, opponent][:: -1 if n % 2 else 1], game, seed=n // 2).share(n % 2) for n in range(games))
+
+
 def main(parts):
+    for game in GAMES if "house" in parts else ():
+        for opponent, bot in pairwise(HOUSE):
+            print(f"{game}: {bot} scores {house_score(game, bot, opponent, 1000):.1%} against {opponent}")
     cases = [(game, seats) for game in GAMES for seats in (2, 4)]
     for game, seats in cases if "standings" in parts else ():
         print(f"{game}, {seats} seats: intervals cover the truth {coverage(game, seats, 1000, 1000):.1%}")
@@ -174,4 +170,4 @@ def main(parts):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["standings", "compare", "ladder"])
+    main(sys.argv[1:] or ["house", "standings", "compare", "ladder"])

@@ -3,6 +3,7 @@
 import os
 
 import pytest
+import simulate
 from conftest import RANDOM, write
 
 from mules_league.bots import HOUSE, house_random
@@ -23,8 +24,7 @@ RMR = ("--game", "run-mule-run")
 )
 def test_each_house_bot_beats_the_one_below(game, bot, opponent, least):
     games = 1000 if bot == "house-greedy" else 200  # scripts/simulate.py plays 1,000 of each
-    shares = [play_game([bot, opponent][:: -1 if n % 2 else 1], game, seed=n // 2).share(n % 2) for n in range(games)]
-    assert sum(shares) / games >= least
+    assert simulate.house_score(game, bot, opponent, games) >= least
 
 
 @pytest.mark.parametrize(("game", "seats"), [(game, n) for game, rules in GAMES.items() for n in rules.table_sizes])

@@ -97,7 +97,7 @@ def _from_workbook(path: Path, tab: str | None) -> Grid | None:
             raise LeagueError(f"{path} has no sheet {tab!r}. It has {', '.join(book.sheet_names)}.")
         grids = {}
         for name in book.sheet_names if tab is None else [tab]:
-            values = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            values = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             rows = ((line, [_as_text(value) for value in row]) for line, row in enumerate(values, 1))
             with suppress(_NoHeader):
                 grids[name] = _below_header(rows)
