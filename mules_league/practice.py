@@ -15,7 +15,7 @@ from mules_league.sandbox import contract
 from mules_league.sandbox.wire import Fault
 from mules_league.settings import Settings
 from mules_league.tournament.luck import luck
-from mules_league.tournament.referee import referee
+from mules_league.tournament.referee import Chooser, referee
 
 Bot = str | ModuleType | type | contract.Choose
 _DEFAULTS = Settings()
@@ -67,15 +67,17 @@ class _OwnBot:
         except Fault as fault:
             raise TypeError(f"{bot!r} {fault.detail}") from None
 
-    def begin(self, seat: int, seed: int) -> None:
+    def begin(self, seat: int, seed: int) -> Chooser:
         contract.seed_generators(seed)
-        self._seat, self._choose = seat, self._new_chooser()
+        choose = self._new_chooser()
 
-    def choose(self, state: State) -> Event:
-        move: Event = self._choose(state.view(self._seat, _DEFAULTS.time))
-        if not any(move is legal for legal in state.legal_moves):
-            raise IllegalMoveError(f"seat {self._seat} {contract.illegal(move, state.legal_moves).detail}")
-        return move
+        def checked_choice(state: State) -> Event:
+            move: Event = choose(state.view(seat, _DEFAULTS.time))
+            if not any(move is legal for legal in state.legal_moves):
+                raise IllegalMoveError(f"seat {seat} {contract.illegal(move, state.legal_moves)}")
+            return move
+
+        return checked_choice
 
 
 def _stored_position(number: int, event: int | None, home: str | Path | None) -> State:

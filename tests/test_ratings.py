@@ -10,13 +10,13 @@ import trueskill
 from mules_league.games.protocol import ranks_of
 from mules_league.ratings.ledger import Ledger, Result
 from mules_league.ratings.sequential import SequentialTest, Verdict
-from mules_league.ratings.skill import DRIFT, NEWCOMER, rate
+from mules_league.ratings.skill import NEWCOMER, rate
 from mules_league.ratings.standings import Outcome, Tally, add_block, places
 
 
-@pytest.mark.parametrize("drift", [0, DRIFT])
-def test_a_first_game_for_two_gives_the_published_ratings(drift):
-    winner, loser = rate([NEWCOMER, NEWCOMER], [1, 2], drift)
+@pytest.mark.parametrize("people", [False, True])
+def test_a_first_game_for_two_gives_the_published_ratings(people):
+    winner, loser = rate([NEWCOMER, NEWCOMER], [1, 2], people=people)
     assert (*winner, *loser) == pytest.approx((29.40, 7.17, 20.60, 7.17), abs=0.005)
 
 
@@ -25,26 +25,29 @@ def test_an_update_is_the_trueskill_packages(seats):
     rng = random.Random(seats)
     for _ in range(40):
         beliefs = sorted((rng.uniform(10, 40), rng.uniform(0.1, 9)) for _ in range(seats))
-        ranks, tau = ranks_of([rng.randrange(6) for _ in beliefs]), rng.choice([0, DRIFT])
+        ranks, people = ranks_of([rng.randrange(6) for _ in beliefs]), rng.random() < 0.5
+        tau = trueskill.TAU * people
         teams = [(trueskill.Rating(*belief),) for belief in beliefs]
-        # The package's result depends on the order of tied players. Ours is the mean of both directions.
-        up = trueskill.TrueSkill(tau=tau).rate(teams, ranks)
+        # The package's result depends on the order of tied players. People get the mean of both directions.
         down = trueskill.TrueSkill(tau=tau).rate(teams[::-1], ranks[::-1])[::-1]
-        for ours, (a,), (b,) in zip(rate(beliefs, ranks, tau), up, down, strict=True):
+        up = trueskill.TrueSkill(tau=tau).rate(teams, ranks) if people else down
+        for ours, (a,), (b,) in zip(rate(beliefs, ranks, people=people), up, down, strict=True):
             assert ours == pytest.approx(((a.mu + b.mu) / 2, (a.sigma + b.sigma) / 2), abs=0.002)
 
 
-def test_the_order_of_the_players_changes_nothing_and_equals_stay_equal():
+@pytest.mark.parametrize("people", [False, True])
+def test_the_order_of_the_players_changes_nothing_and_equals_stay_equal(people):
     players = [((30.0, 2.0), 1), (NEWCOMER, 2), (NEWCOMER, 2), ((20.0, 3.0), 2), (NEWCOMER, 2)]
     results = {
-        frozenset(zip(order, rate(*zip(*order, strict=True), DRIFT), strict=True)) for order in permutations(players)
+        frozenset(zip(order, rate(*zip(*order, strict=True), people=people), strict=True))
+        for order in permutations(players)
     }
     assert [len(result) for result in results] == [3]
 
 
 @pytest.mark.parametrize("ranks", [(1, 2, 3), (3, 2, 1), (1, 1, 1), (2, 2, 1)])
 def test_an_extreme_upset_raises_nothing_and_moves_ratings_the_right_way(ranks):
-    low, _, high = after = rate([(-500, 0.5), (25, 0.01), (900, 0.5)], ranks, 0)
+    low, _, high = after = rate([(-500, 0.5), (25, 0.01), (900, 0.5)], ranks, people=False)
     assert all(isfinite(mu) and sigma > 0 for mu, sigma in after)
     assert (low[0] > -499.9, high[0] < 899.9) == (ranks[0] <= ranks[1], ranks[1] <= ranks[2])
 

@@ -14,6 +14,7 @@ from mules_league.games import GAMES, Event, State
 from mules_league.games.record import Forfeit, Record
 from mules_league.people.sitting import Sitting
 from mules_league.reports.replay import Replay
+from mules_league.tournament.referee import Chooser
 
 WIDTH = 80
 
@@ -80,10 +81,10 @@ class _Person:
         self._screen, self._forfeits = screen, forfeits
         self._hide = hot_seat and screen.story.secret
 
-    def begin(self, seat: int, seed: int) -> None:
-        pass
+    def begin(self, seat: int, seed: int) -> Chooser:
+        return self._choose
 
-    def choose(self, state: State) -> Event:
+    def _choose(self, state: State) -> Event:
         screen, story, seat = self._screen, self._screen.story, state.to_move or 0
         screen.tell(story.catch_up(state.codes, self._forfeits))
         if self._hide:

@@ -188,12 +188,22 @@ class StubbornMulesState(_Position, State):
         elif type(event) is Reroll:
             self._in_hand = len(event.dice)
             self._dice -= event.bag
-            self.to_move = None
-            self.legal_moves = ()
         else:
             self._arrive(self._due[self.legal_moves.index(event)])
-            self._finish_turn()
         self.codes.append(event.code)
+        if self._due and len(self._due) == 1:
+            self._arrive(self._due[0])
+        if self._in_hand or self.is_over:
+            self.to_move = None
+            self.legal_moves = ()
+            return
+        if not self._due:
+            seat = (self._roller + 1) % self.seats
+            while self._home_bits >> seat & 1 and not self._rolls_from_home(seat):
+                seat = (seat + 1) % self.seats
+            self._roller = seat
+        self.to_move = self._roller
+        self.legal_moves = self._moves()
 
     def _move_pieces(self) -> None:
         fields, track = self._fields, self.rules.track
@@ -215,22 +225,6 @@ class StubbornMulesState(_Position, State):
                     self.homeward = True
                 elif field > 0:
                     fields[piece] = field
-        self._finish_turn()
-
-    def _finish_turn(self) -> None:
-        if self._due and len(self._due) == 1:
-            self._arrive(self._due[0])
-        if self.is_over:
-            self.to_move = None
-            self.legal_moves = ()
-            return
-        if not self._due:
-            seat = (self._roller + 1) % self.seats
-            while self._home_bits >> seat & 1 and not self._rolls_from_home(seat):
-                seat = (seat + 1) % self.seats
-            self._roller = seat
-        self.to_move = self._roller
-        self.legal_moves = self._moves()
 
     def _rolls_from_home(self, seat: int) -> bool:
         return self.seats == 2 or (self._shepherd_is_out() and seat == self._owners_home()[0])

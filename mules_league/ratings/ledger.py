@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 
 from mules_league.games.protocol import share_of
 from mules_league.games.record import Forfeit
-from mules_league.ratings.skill import DRIFT, NEWCOMER, Belief, rate
+from mules_league.ratings.skill import NEWCOMER, Belief, rate
 
 Z95 = 1.96
 
@@ -68,7 +68,7 @@ class Ledger:
         for seat, yardstick in enumerate(yardsticks or ()):
             if yardstick:
                 before.insert(seat, yardstick)
-        after = rate(before, ranks, DRIFT if yardsticks else 0.0)
+        after = rate(before, ranks, people=bool(yardsticks))
         for forfeit in result.forfeits or ():
             if forfeit.seat in moving:
                 moving[forfeit.seat].forfeits += 1

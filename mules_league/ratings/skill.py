@@ -1,8 +1,7 @@
 """One TrueSkill update, with the `trueskill` package's parameters and corrections."""
 
 from collections.abc import Sequence
-from math import erfc, exp, pi, sqrt
-from operator import itemgetter
+from math import copysign, erfc, exp, pi, sqrt
 from statistics import NormalDist
 
 import trueskill
@@ -15,8 +14,6 @@ _MODEL = trueskill.TrueSkill(
     backend=(lambda x: erfc(-x / _ROOT_2) / 2, lambda x: exp(-x * x / 2) / _ROOT_2PI, NormalDist().inv_cdf)
 )
 NEWCOMER: Belief = (_MODEL.mu, _MODEL.sigma)
-DRIFT: float = _MODEL.tau
-"""How much a person's skill may change between games. A bot version's never does."""
 
 _NOISE: float = _MODEL.beta**2
 _DRAW_MARGIN: float = trueskill.calc_draw_margin(_MODEL.draw_probability, 2, _MODEL)
@@ -24,23 +21,24 @@ _CORRECTIONS = {False: (_MODEL.v_win, _MODEL.w_win), True: (_MODEL.v_draw, _MODE
 _GREATEST_GAP = 20.0
 """In standard deviations. Much beyond it, the corrections underflow."""
 _SWEEPS = 10
-_SETTLED = 1e-3
+_SETTLED = 0.02
 
 
-def rate(beliefs: Sequence[Belief], ranks: Sequence[int], drift: float) -> list[Belief]:
+def rate(beliefs: Sequence[Belief], ranks: Sequence[int], *, people: bool) -> list[Belief]:
     """The beliefs after one game. The order in which the players are listed makes no difference."""
+    drift = _MODEL.tau if people else 0.0  # a bot version's skill never changes
     keys = [(rank, -mu, sigma) for rank, (mu, sigma) in zip(ranks, beliefs, strict=True)]
-    line = sorted(keys)
-    if len(set(ranks)) == len(ranks):
-        after = _update(line, drift)
-        return [after[line.index(key)] for key in keys]
-    # The model treats tied players a little differently by their place in the line. So each tie is rated
-    # in both directions, and a player gets the mean over both, and over all who are just like them.
-    results: dict[tuple[int, float, float], list[Belief]] = {key: [] for key in keys}
-    for order in dict.fromkeys([tuple(line), tuple(sorted(line[::-1], key=itemgetter(0)))]):
-        for key, belief in zip(order, _update(order, drift), strict=True):
-            results[key].append(belief)
-    return [_mean(results[key]) for key in keys]
+    lines = [sorted(keys)]
+    # The model treats tied players a little differently by their place in the line. So the line is sorted, and
+    # players who are just alike share their results. People's ratings move in larger steps, so that
+    # the difference would show: their ties are rated in both directions.
+    if people and len(set(ranks)) < len(ranks):
+        lines.append(sorted(keys, key=lambda key: (key[0], -key[1], -key[2])))
+    elif len(set(keys)) == len(keys):
+        after = _update(lines[0], drift)
+        return [after[lines[0].index(key)] for key in keys]
+    results = [result for line in lines for result in zip(line, _update(line, drift), strict=True)]
+    return [_mean([belief for whose, belief in results if whose == key]) for key in keys]
 
 
 def _mean(beliefs: Sequence[Belief]) -> Belief:
@@ -69,9 +67,11 @@ def _update(line: Sequence[tuple[int, float, float]], drift: float) -> list[Beli
             lower_mean = (own[lower][1] + from_below[lower][1]) * lower_variance
             variance = upper_variance + lower_variance
             spread = sqrt(variance)
-            gap = max(-_GREATEST_GAP, min((upper_mean - lower_mean) / spread, _GREATEST_GAP))
+            gap, margin = (upper_mean - lower_mean) / spread, _DRAW_MARGIN / spread
+            if abs(gap) > _GREATEST_GAP:
+                gap = copysign(_GREATEST_GAP, gap)
             shift, shrink = _CORRECTIONS[line[upper][0] == line[lower][0]]
-            v, w = shift(gap, _DRAW_MARGIN / spread) * spread, shrink(gap, _DRAW_MARGIN / spread)
+            v, w = shift(gap, margin) * spread, shrink(gap, margin)
             up, down = variance - upper_variance * w, variance - lower_variance * w
             change += abs((upper_mean * w + v) / up - from_below[upper][1])
             from_below[upper] = w / up, (upper_mean * w + v) / up

@@ -39,7 +39,7 @@ def seed_generators(seed: int) -> None:
         sys.modules["numpy"].random.seed(seed & 0xFFFF_FFFF)
 
 
-def illegal(returned: object, legal_moves: Sequence[Event]) -> Fault:
+def illegal(returned: object, legal_moves: Sequence[Event]) -> str:
     what = f"the move '{returned}'" if isinstance(returned, Event) else reprlib.repr(returned)
     choices = ", ".join(map(str, legal_moves))
-    return Fault(Reason.ILLEGAL_MOVE, f"returned {what}, which is not one of view.legal_moves ({choices})")
+    return f"returned {what}, which is not one of view.legal_moves ({choices})"

@@ -7,15 +7,17 @@ import resource
 import signal
 import sys
 from contextlib import suppress
+from io import FileIO
 from typing import TYPE_CHECKING
 
 from msgspec import json, msgpack
 
 from mules_league.games import Rules
+from mules_league.games.record import Reason
 from mules_league.sandbox import contract, kernel
 from mules_league.sandbox.complaint import complaint_about
 from mules_league.sandbox.loader import BotModules
-from mules_league.sandbox.wire import CONFINED, MAX_ANSWER, MAX_REQUEST, Load, Ready, Table
+from mules_league.sandbox.wire import CONFINED, MAX_ANSWER, MAX_REQUEST, Fault, Load, Ready, Table
 
 if TYPE_CHECKING:
     from mules_league.sandbox.confine import Confinement
@@ -87,10 +89,11 @@ def _limit(kind: int, value: int) -> None:
 
 def _answer_questions(bot: object, rules: Rules, answers: dict[int, bytes]) -> None:
     new_chooser = contract.chooser_factory(bot)
-    read, write, view = os.read, os.write, rules.view
+    read, write, view = FileIO(QUESTIONS).readinto, os.write, rules.view
+    buffer = memoryview(bytearray(MAX_REQUEST))
     write(ANSWERS, json.encode(Ready(contract.games_entered(bot))))
-    while question := read(QUESTIONS, MAX_REQUEST):
-        time_left, events, known, opening = _decode_question(question)
+    while size := read(buffer):
+        time_left, events, known, opening = _decode_question(buffer[:size])
         if opening:
             seat, seed = opening
             contract.seed_generators(seed)
@@ -100,5 +103,6 @@ def _answer_questions(bot: object, rules: Rules, answers: dict[int, bytes]) -> N
         move = choose(view(rules, seat, known, codes, time_left))
         answer = answers.get(id(move))
         if answer is None:
-            raise contract.illegal(move, view(rules, seat, known, codes, time_left).legal_moves)
+            legal_moves = view(rules, seat, known, codes, time_left).legal_moves  # the bot may have changed its own
+            raise Fault(Reason.ILLEGAL_MOVE, contract.illegal(move, legal_moves))
         write(ANSWERS, answer)

@@ -64,7 +64,7 @@ class BotModules(Loader):
 
     def import_bot(self) -> ModuleType:
         sys.meta_path.insert(0, self)
-        return importlib.import_module(ENTRY.removesuffix(".py"))
+        return __import__(ENTRY.removesuffix(".py"))
 
     def show_lines_in_tracebacks(self) -> None:
         for path, source in self._sources.items():

@@ -11,6 +11,9 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
+from io import FileIO
+from time import monotonic
+from typing import NoReturn
 
 import psutil
 from msgspec import DecodeError, json, msgpack
@@ -26,6 +29,8 @@ OUTPUT_KEPT = 4096
 LEAST_PATIENCE = 0.5
 """A bot may sleep for as long as it may compute, and for this many seconds at least."""
 _TICK_MS = 20
+_CLOCK_GRAIN = 0.0002
+"""Seconds. A bot's `time_left` can be this much out of date, which saves a system call on most quick moves."""
 _BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 
 _encode = msgpack.Encoder().encode
@@ -33,7 +38,7 @@ _decode_report = json.Decoder(Ready | Complaint).decode
 
 
 class BotProcess:
-    """`load` it, then `begin` each game. After a Fault it can only be closed."""
+    """`load` it, then `begin` each game. A Fault ends the process."""
 
     def __init__(self, launcher: Launcher, digest: str, table: Table) -> None:
         self._server, self._folder, self._filename = launcher.prepare(digest, table.sandboxed)
@@ -51,10 +56,12 @@ class BotProcess:
         self._poller = select.poll()
         self._poller.register(self._answers, select.POLLIN)
         self._poller.register(self._log, select.POLLIN)
-        self._answered = [(self._answers, select.POLLIN)]
+        self._read_answer = FileIO(self._answers, closefd=False).readinto
+        self._buffer = memoryview(bytearray(MAX_ANSWER))
         self._clock = _cpu_clock(self._pid)
         self._status: int | None = None
-        self._cpu = self._cpu_to_load = 0.0
+        self._cpu = self._cpu_to_load = self._clock_due = 0.0
+        self.failed = False
         self.decisions = 0
         self.first_output = self.last_output = b""
 
@@ -69,12 +76,13 @@ class BotProcess:
         if first != CONFINED:
             cause = (first + os.read(self._answers, MAX_ANSWER)).decode(errors="replace")
             raise unavailable(cause or "its process died")
+        os.set_blocking(self._answers, False)
         self._allow(self._table.load_time, "to load")
         self._wait()
         answer = os.read(self._answers, MAX_ANSWER)
         report = _report(answer)
         if not isinstance(report, Ready):
-            raise self._fault(answer)
+            self._fail_on(answer)
         self._cpu = self._cpu_to_load = self._clock()
         return [game for game in GAMES if game in report.games]
 
@@ -95,18 +103,21 @@ class BotProcess:
         except BrokenPipeError:
             pass  # what it left on the wire says why
         except BlockingIOError:
-            raise Fault(Reason.ILLEGAL_MOVE, "answered without reading the referee's questions") from None
-        if self._poller.poll(_TICK_MS) != self._answered:
-            self._wait()
-        answer = os.read(self._answers, MAX_ANSWER)
-        self._cpu = self._clock()
-        if self._cpu > self._deadline:
-            raise self._overrun()
+            self._fail(Reason.ILLEGAL_MOVE, "answered without reading the referee's questions")
+        # On one core the question usually hands the core to the bot, so a quick bot has answered by now.
+        size = self._read_answer(self._buffer)
+        if size is None:
+            if self._poller.poll(_TICK_MS) != [(self._answers, select.POLLIN)]:
+                self._wait()
+            size = self._read_answer(self._buffer)
+        answer = self._buffer[:size].tobytes()
+        if monotonic() > self._clock_due:
+            self._read_clock()
         move = self._moves.get(answer)
         if move is None:
-            raise self._fault(answer)
+            self._fail_on(answer)
         if move not in state.legal_moves:
-            raise illegal(move, state.legal_moves)
+            self._fail(Reason.ILLEGAL_MOVE, illegal(move, state.legal_moves))
         return move
 
     def close(self) -> int:
@@ -126,28 +137,33 @@ class BotProcess:
 
     def _wait(self) -> None:
         """Until there is an answer to read. Waiting for a core counts against neither limit."""
-        next_look = time.monotonic() + _TICK_MS / 1000
+        next_look = monotonic() + _TICK_MS / 1000
         while True:
-            if time.monotonic() >= next_look:
+            if monotonic() >= next_look:
                 self._check_limits()
-                next_look = time.monotonic() + _TICK_MS / 1000
-            ready = dict(self._poller.poll(max(0.0, next_look - time.monotonic()) * 1000))
+                next_look = monotonic() + _TICK_MS / 1000
+            ready = dict(self._poller.poll(max(0.0, next_look - monotonic()) * 1000))
             if self._log in ready and not self._drain():
                 self._poller.unregister(self._log)
             if self._answers in ready:
                 return
 
+    def _read_clock(self) -> None:
+        self._cpu = self._clock()
+        if self._cpu > self._deadline:
+            self._fail(Reason.TIMEOUT, "used more than its {:g} s of CPU {}".format(*self._allowance))
+        # A process with one thread uses CPU time no faster than time passes, so no overrun comes before this.
+        self._clock_due = monotonic() + min(_CLOCK_GRAIN, self._deadline - self._cpu)
+
     def _check_limits(self) -> None:
-        if (cpu := self._clock()) > self._deadline:
-            self._cpu = cpu
-            raise self._overrun()
+        self._read_clock()
         with suppress(psutil.Error):
             if psutil.Process(self._pid).status() in _BUSY:
                 return
         self._asleep += _TICK_MS / 1000
         seconds, purpose = self._allowance
         if self._asleep > max(seconds, LEAST_PATIENCE):
-            raise Fault(Reason.TIMEOUT, f"slept or blocked for longer than its {seconds:g} s {purpose}")
+            self._fail(Reason.TIMEOUT, f"slept or blocked for longer than its {seconds:g} s {purpose}")
 
     def _drain(self) -> bool:
         try:
@@ -158,16 +174,18 @@ class BotProcess:
         self.last_output = (self.last_output + output)[-OUTPUT_KEPT:]
         return bool(output)
 
-    def _overrun(self) -> Fault:
-        return Fault(Reason.TIMEOUT, "used more than its {:g} s of CPU {}".format(*self._allowance))
+    def _fail(self, reason: Reason, detail: str) -> NoReturn:
+        self.failed = True
+        self.close()
+        raise Fault(reason, printable(detail))
 
-    def _fault(self, answer: bytes) -> Fault:
+    def _fail_on(self, answer: bytes) -> NoReturn:
         if not answer:
-            return Fault(Reason.CRASH, self._cause_of_death())
+            self._fail(Reason.CRASH, self._cause_of_death())
         report = _report(answer)
         if isinstance(report, Complaint):
-            return Fault(report.reason, printable(report.detail))
-        return Fault(Reason.ILLEGAL_MOVE, "wrote something that is not a move to the referee's wire")
+            self._fail(report.reason, report.detail)
+        self._fail(Reason.ILLEGAL_MOVE, "wrote something that is not a move to the referee's wire")
 
     def _cause_of_death(self) -> str:
         status = self.close()
@@ -179,7 +197,7 @@ class BotProcess:
         dump = self.last_output.decode(errors="replace").partition("Fatal Python error")[2]
         places = re.findall(r'File "([^/<].*)", (line \d+)', dump)
         where = "{}, {}: ".format(*places[0]) if places else ""
-        return f"{printable(where)}died of signal {-status} ({signal.strsignal(-status)})"
+        return f"{where}died of signal {-status} ({signal.strsignal(-status)})"
 
 
 def _report(answer: bytes) -> Ready | Complaint | None:

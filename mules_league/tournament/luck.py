@@ -22,6 +22,6 @@ def luck(seed: str) -> Draw:
     ).__next__
 
 
-def bot_seed(seed: str) -> int:
-    """A number to hand to a bot. It gives away nothing of `seed`."""
-    return int.from_bytes(shake_128(f"{seed}#bot".encode()).digest(8))
+def bot_seeds(seed: str, count: int) -> tuple[int, ...]:
+    """Numbers to hand to bots. None gives away anything of `seed`, or of the others."""
+    return struct.unpack(f"<{count}Q", shake_128(f"{seed}#bots".encode()).digest(8 * count))

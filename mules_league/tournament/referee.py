@@ -1,61 +1,58 @@
 """The game loop: the one place where games are played, by bots in the sandbox or out of it and by people."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from mules_league.games import Event, State
 from mules_league.games.protocol import Draw
 from mules_league.games.record import Forfeit, ends_early
 from mules_league.sandbox.wire import Fault
-from mules_league.tournament.luck import bot_seed, luck
+from mules_league.tournament.luck import bot_seeds, luck
+
+Chooser = Callable[[State], Event]
 
 
 class Player(Protocol):
-    """Either method forfeits the game by raising a Fault."""
-
-    def begin(self, seat: int, seed: int) -> None: ...
-
-    def choose(self, state: State) -> Event: ...
+    def begin(self, seat: int, seed: int) -> Chooser:
+        """Sit down for a new game. This and the Chooser forfeit it by raising a Fault."""
 
 
 class StandIn:
     """Moves at random, for a seat that forfeited and as the opponent in trial games."""
 
-    def begin(self, seat: int, seed: int) -> None:
-        self._draw = luck(str(seed))
-
-    def choose(self, state: State) -> Event:
-        return state.legal_moves[int(self._draw() * len(state.legal_moves))]
+    def begin(self, seat: int, seed: int) -> Chooser:
+        draw = luck(str(seed))
+        return lambda state: state.legal_moves[int(draw() * len(state.legal_moves))]
 
 
 def referee(state: State, players: Sequence[Player], dice: Draw, seed: str, forfeits: list[Forfeit]) -> list[Forfeit]:
     """Play `state` to its end, adding to `forfeits` as they happen. `seed` is for the players' generators."""
-    choosers = [player.choose for player in players]
+    seeds = bot_seeds(seed, 2 * len(players))  # the second half for stand-ins
 
-    def forfeit(seat: int, fault: Fault) -> None:
+    def forfeit(seat: int, fault: Fault) -> Chooser:
         forfeits.append(Forfeit(seat, fault.reason, fault.detail, len(state.codes)))
-        stand_in = StandIn()
-        stand_in.begin(seat, bot_seed(f"{seed}/{seat}/stand-in"))
-        choosers[seat] = stand_in.choose
+        return StandIn().begin(seat, seeds[len(players) + seat])
 
+    choosers = []
     for seat, player in enumerate(players):
         try:
-            player.begin(seat, bot_seed(f"{seed}/{seat}"))
+            choosers.append(player.begin(seat, seeds[seat]))
         except Fault as fault:
-            forfeit(seat, fault)
+            choosers.append(forfeit(seat, fault))
+    if ends_early(state.seats, forfeits):
+        return forfeits
 
-    apply = state.apply
-    stopped = ends_early(state.seats, forfeits)
-    while not (state.is_over or stopped):
+    while not state.is_over:
         to_move = state.to_move
         if to_move is None:
-            apply(state.throw(dice))
+            state.apply(state.throw(dice))
         elif len(state.legal_moves) == 1:
-            apply(state.legal_moves[0])
+            state.apply(state.legal_moves[0])
         else:
             try:
-                apply(choosers[to_move](state))
+                state.apply(choosers[to_move](state))
             except Fault as fault:
-                forfeit(to_move, fault)
-                stopped = ends_early(state.seats, forfeits)
+                choosers[to_move] = forfeit(to_move, fault)
+                if ends_early(state.seats, forfeits):
+                    break
     return forfeits

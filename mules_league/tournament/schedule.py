@@ -13,7 +13,7 @@ MAX_TABLES = 1000
 MAX_CHALLENGER_TABLES = 200
 MEETINGS = 3
 """A selection has enough tables for every pair to meet this often on average."""
-MAX_BLOCK_DEALS = 60
+MAX_BLOCK_DEALS = 400
 _SEARCHES = 10
 
 
@@ -104,19 +104,32 @@ class Schedule:
         self, seed: str, entrants: Mapping[str, Sequence[int]], seats: int, games: int, challenger: int | None = None
     ) -> None:
         self.tables = {game: Tables(bots, seats, challenger, luck(f"{seed}/{game}")) for game, bots in entrants.items()}
-        self._deals = ceil(games / seats)
+        self._deals, self._seats = ceil(games / seats), seats
+        self._table_count = sum(map(len, self.tables.values()))
         self.games_a_table = self._deals * seats
-        tables = sum(map(len, self.tables.values()))
-        self.games = tables * self.games_a_table
-        # Large blocks save forks. Small ones fill every core and lose little when a run is stopped.
-        block_deals = min(MAX_BLOCK_DEALS, max(1, isqrt(tables * self._deals) // 2))
-        self._rounds = ceil(self._deals / block_deals)
+        self.games = self._table_count * self.games_a_table
 
     def __iter__(self) -> Iterator[Slot]:
         number = 0
-        for done in range(self._rounds):
-            deals = (self._deals + done) // self._rounds
+        for deals in self._block_sizes():
             for game, tables in self.tables.items():
                 for bots in tables:
                     yield Slot(number, game, bots, deals)
                     number += 1
+
+    def _block_sizes(self) -> Iterator[int]:
+        """The deals in each of a table's blocks.
+
+        Large blocks save forks, which cost as much as 300 decisions each. Small ones fill every core and lose
+        little when a run is stopped. So blocks grow with the work that is done already, up to the square root
+        of the whole, and shrink again towards the end.
+        """
+        tables, left = self._table_count, self._deals
+        first = isqrt(tables * self._seats // 2)
+        largest = min(MAX_BLOCK_DEALS, isqrt(self.games * self._seats))
+        while left:
+            growing = first + (self._deals - left) * tables // 3
+            shrinking = max(first, largest // 3, left * tables // 5)
+            size = ceil(left / ceil(left / min(largest, growing, shrinking)))  # no stub at the end
+            left -= size
+            yield size

@@ -6,12 +6,12 @@ from typing import Self
 
 from msgspec import Struct
 
-from mules_league.games import Event, State
 from mules_league.sandbox.launcher import Launcher
 from mules_league.sandbox.process import BotProcess
 from mules_league.sandbox.wire import Fault, Table
 from mules_league.text import printable
-from mules_league.tournament.luck import bot_seed
+from mules_league.tournament.luck import bot_seeds
+from mules_league.tournament.referee import Chooser
 
 
 class Usage(Struct):
@@ -39,28 +39,23 @@ class SandboxedBot:
     def load(self, seed: int) -> BotProcess:
         if self.unfit:
             raise self.unfit.with_traceback(None)
+        if self._process and self._process.failed:
+            self.end_process()
         if self._process is None:
             self._process = BotProcess(self._launcher, self._digest, self._table)
             try:
-                self.games = self._process.load(bot_seed(str(seed)))
+                self.games = self._process.load(*bot_seeds(str(seed), 1))
             except Fault as fault:
                 self.unfit = fault
-                self.end_process(forfeited=True)
                 raise
         return self._process
 
-    def begin(self, seat: int, seed: int) -> None:
-        self.load(seed).begin(seat, seed)
+    def begin(self, seat: int, seed: int) -> Chooser:
+        process = self.load(seed)
+        process.begin(seat, seed)
+        return process.choose
 
-    def choose(self, state: State) -> Event:
-        assert self._process
-        try:
-            return self._process.choose(state)
-        except Fault:
-            self.end_process(forfeited=True)
-            raise
-
-    def end_process(self, *, forfeited: bool = False) -> None:
+    def end_process(self) -> None:
         process, self._process = self._process, None
         if process is None:
             return
@@ -69,7 +64,7 @@ class SandboxedBot:
         usage.cpu += process.cpu_in_play
         usage.decisions += process.decisions
         usage.output = usage.output or printable(process.first_output.decode(errors="replace"))
-        if forfeited:
+        if process.failed:
             usage.last_words = printable(process.last_output.decode(errors="replace"))
 
     def __enter__(self) -> Self:
