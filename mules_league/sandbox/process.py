@@ -86,13 +86,14 @@ class BotProcess:
         self._cpu = self._cpu_to_load = self._clock()
         return [game for game in GAMES if game in report.games]
 
-    def begin(self, seat: int, seed: int) -> None:
+    def begin(self, seat: int, seed: int) -> Callable[[State], Event]:
         self._seat = seat
         self._opening: tuple[int, int] | None = (seat, seed)
         self._told = 0
         self._allow(self._table.time, "for the game")
+        return self._choose
 
-    def choose(self, state: State) -> Event:
+    def _choose(self, state: State) -> Event:
         codes = state.codes
         question = (self._deadline - self._cpu, codes[self._told :], state.known_to(self._seat), self._opening)
         self._told = len(codes)

@@ -51,9 +51,7 @@ class SandboxedBot:
         return self._process
 
     def begin(self, seat: int, seed: int) -> Chooser:
-        process = self.load(seed)
-        process.begin(seat, seed)
-        return process.choose
+        return self.load(seed).begin(seat, seed)
 
     def end_process(self) -> None:
         process, self._process = self._process, None
