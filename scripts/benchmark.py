@@ -66,10 +66,10 @@ def report(label, bots, game, games, *options):
     with scratch_league(bots) as league:
         before = round_trip()
         ran, played, decisions, _ = play(league, game, games, *options)
-        trip = (before + round_trip()) / 2
+        trip, each = (before + round_trip()) / 2, ran.cpu / decisions
     print(
         f"{label}: {played:,} games at {played / ran.seconds:,.0f} a second; a decision takes "
-        f"{ran.cpu / decisions * 1e6:.1f} µs of CPU, {ran.cpu / decisions / trip:.2f} round trips of {trip * 1e6:.1f} µs"
+        f"{each * 1e6:.1f} µs of CPU, {each / trip:.2f} round trips of {trip * 1e6:.1f} µs"
     )
     return played / ran.seconds
 

@@ -73,7 +73,7 @@ def test_names_match_whatever_their_case_spacing_or_unicode_form(league):
     league("record", RMR, "Zoë Ann", "Bob")
     assert league("record", RMR, " ZOE\u0308  ann", "ｂｏｂ").err == ""
     assert "Bobb is a new player. Did you mean Bob?" in league("record", RMR, "Zoë\u00a0Ann", "Bobb").err
-    assert [(row["name"], row["games"]) for row in league.json("leaderboard")][0] == ("Zoë Ann", 3)
+    assert {row["name"]: row["games"] for row in league.json("leaderboard")} == {"Zoë Ann": 3, "Bob": 2, "Bobb": 1}
 
 
 def test_tied_players_get_equal_ratings_and_one_rank_in_any_order(league, elsewhere):

@@ -12,7 +12,12 @@ from selenium.webdriver.common.keys import Keys
 from mules_league.site import build
 
 NASTY = "../<b>&\"'</script><img src=x onerror=alert(1)>"
-LEAKY = "# private-source\ndef choose(view):\n    print('private-output')\n    assert view.seat or len(view.history) < 6, 'private-error'\n    return view.legal_moves[0]"
+LEAKY = """# private-source
+def choose(view):
+    print("private-output")
+    assert view.seat or len(view.history) < 6, "private-error"
+    return view.legal_moves[0]
+"""
 
 
 @pytest.fixture

@@ -6,9 +6,11 @@ from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 from mules_league.games.protocol import Rules, State, ranks_of
+
+_decode_codes = msgpack.Decoder(list[int]).decode
 
 
 class Reason(StrEnum):
@@ -31,10 +33,15 @@ class Record(Struct, array_like=True):
     """With its `Rules`, all that it takes to replay a game."""
 
     deal: dict[str, Any]
-    codes: list[int]
+    events: bytes
+    """The list of event codes in MessagePack, as it travels and is stored."""
     scores: list[int]
     ranks: list[int]
     forfeits: list[Forfeit]
+
+    @property
+    def codes(self) -> list[int]:
+        return _decode_codes(self.events)
 
     @classmethod
     def of(cls, deal: dict[str, Any], state: State, forfeits: list[Forfeit]) -> Record:
@@ -42,7 +49,7 @@ class Record(Struct, array_like=True):
         standing = scores.copy()
         for forfeit in forfeits:
             standing[forfeit.seat] = -1
-        return cls(deal, state.codes, scores, ranks_of(standing), forfeits)
+        return cls(deal, msgpack.encode(state.codes), scores, ranks_of(standing), forfeits)
 
 
 def ends_early(seats: int, forfeits: Sequence[Forfeit]) -> bool:

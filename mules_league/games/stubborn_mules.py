@@ -141,7 +141,7 @@ class _Position:
         """The pieces that wait to be called home in this turn."""
         return _named(self._due)
 
-    def _moves(self) -> tuple[Event, ...]:
+    def _moves(self) -> tuple[Any, ...]:
         if self._due:
             return tuple([_HOME[piece] for piece in self._due])
         return _REROLLS[self._dice][self._home_bits]
@@ -199,7 +199,7 @@ class StubbornMulesState(_Position, State):
             return
         if not self._due:
             seat = (self._roller + 1) % self.seats
-            while self._home_bits >> seat & 1 and not self._rolls_from_home(seat):
+            while self.seats > 2 and self._home_bits >> seat & 1 and not self._rolls_from_home(seat):
                 seat = (seat + 1) % self.seats
             self._roller = seat
         self.to_move = self._roller
@@ -227,7 +227,7 @@ class StubbornMulesState(_Position, State):
                     fields[piece] = field
 
     def _rolls_from_home(self, seat: int) -> bool:
-        return self.seats == 2 or (self._shepherd_is_out() and seat == self._owners_home()[0])
+        return self._shepherd_is_out() and seat == self._owners_home()[0]
 
     def _shepherd_is_out(self) -> bool:
         return bool((0b111111 ^ self._home_bits) >> self.rules.mules)
@@ -266,7 +266,7 @@ class StubbornMulesView(_Position, View):
 
     def _look(self, known: Known) -> None:
         self._fields, self._dice, self._home, self._home_bits, self._due, self.homeward, to_move, _, _, _ = known
-        self.legal_moves = list(self._moves()) if to_move == self.seat else []  # type: ignore[arg-type]
+        self.legal_moves = [*self._moves()] if to_move == self.seat else []
 
 
 class StubbornMules(Rules):

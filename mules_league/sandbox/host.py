@@ -37,7 +37,7 @@ def run(
     """`answers` holds the reply for each event by its id(); `size` is the address space used so far."""
     _keep_only(*pipes)
     try:
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_SETMASK, ())
         kernel.signal_when_orphaned(signal.SIGKILL)
         load = _decode_load(os.read(QUESTIONS, MAX_REQUEST))
         os.chdir(load.folder)

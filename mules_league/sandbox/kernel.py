@@ -26,16 +26,6 @@ def signal_when_orphaned(number: signal.Signals) -> None:
         call("prctl", _PR_SET_PDEATHSIG, int(number), 0, 0, 0)
 
 
-def exit_on_sigterm() -> None:
-    """Unwind and clean up, undisturbed by a second signal."""
-
-    def leave(*_: object) -> None:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        sys.exit()
-
-    signal.signal(signal.SIGTERM, leave)
-
-
 def drop_privileges() -> None:
     """Give up every capability, root's too, and with them core dumps, for good."""
     call("capset", _CAPABILITY_HEADER, _NO_CAPABILITIES)

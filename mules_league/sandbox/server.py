@@ -21,7 +21,7 @@ import psutil
 from msgspec import msgpack
 
 from mules_league.games import GAMES, Rules
-from mules_league.sandbox import host, kernel
+from mules_league.sandbox import host
 from mules_league.sandbox.scratch import scratch_folder
 from mules_league.sandbox.wire import MAX_REQUEST, Hello, Table, answer_for
 
@@ -34,7 +34,7 @@ PRELOADED = ("collections", "copy", "functools", "heapq", "itertools", "json", "
 
 def main(libraries: list[str], temporary: str, sandboxed: bool, with_numpy: bool) -> None:
     control = socket.socket(fileno=0)
-    kernel.exit_on_sigterm()
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])  # it ends with its worker, and cleans up first
     try:
         confinement = _prepare_confinement(libraries) if sandboxed else None
     except Exception as error:

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from msgspec import msgpack
 from sqlalchemy import ColumnElement, delete, func, insert
 from sqlmodel import Session, col, select
 
@@ -33,7 +32,7 @@ def row_of(record: Record) -> Row:
     """The columns of a Match that hold a refereed game."""
     return {
         "deal": record.deal or None,
-        "events": msgpack.encode(record.codes),
+        "events": record.events,
         "scores": record.scores,
         "ranks": record.ranks,
         "forfeits": record.forfeits or None,
@@ -160,5 +159,4 @@ class Reader:
 
     @staticmethod
     def record(match: Match) -> Record:
-        codes = msgpack.decode(match.events or b"")
-        return Record(match.deal or {}, codes, match.scores or [], match.ranks, match.forfeits or [])
+        return Record(match.deal or {}, match.events or b"", match.scores or [], match.ranks, match.forfeits or [])

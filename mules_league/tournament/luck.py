@@ -7,7 +7,7 @@ from itertools import count
 
 from mules_league.games.protocol import Draw
 
-_NUMBERS = struct.Struct("<42I")  # one block of SHAKE128
+_NUMBERS = struct.Struct("<84I")  # enough for most games
 
 
 def new_seed() -> str:

@@ -29,9 +29,9 @@ class Request(Struct):
 
 
 def main() -> None:
-    kernel.exit_on_sigterm()
+    signal.signal(signal.SIGTERM, _leave)
     kernel.signal_when_orphaned(signal.SIGTERM)
-    gc.freeze()
+    gc.set_threshold(100_000)  # records pile up, and none is garbage
     with _claim_core(), closing(Launcher()) as launcher, suppress(EOFError, ConnectionError):
         connection = Connection(0)
         while True:
@@ -44,6 +44,12 @@ def main() -> None:
                 connection.send_bytes(FAILED + str(error).encode(errors="replace"))
                 return
             connection.send_bytes(DONE + msgpack.encode(result))
+
+
+def _leave(*_: object) -> None:
+    """Unwind and clean up, undisturbed by a second signal."""
+    signal.signal(signal.SIGTERM, lambda *_: None)
+    sys.exit()
 
 
 class _Progress:
