@@ -56,6 +56,7 @@ SAVED = {
     "separator hint": "sep=;\n" + WIDE.replace(",", ";"),
     "extra columns": LONG.replace("\n", ",x,7\n").replace("score,x,7", "score,Mood,Table"),
     "extra columns, wide": WIDE.replace("\n", ",fun,7\n").replace("Zoë,fun,7", "Zoë,Mood,Total"),
+    "a row of totals": WIDE + "Total,,5,2,7\n",
     "upper case": LONG.upper(),
     "spaces and titles": LONG.replace(",", " , ").replace(" run-mule-run ", ' "Run, Mule, Run"'),
     "newest first": upside_down(LONG),

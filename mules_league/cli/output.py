@@ -68,6 +68,7 @@ def as_json(value: object) -> None:
 
 
 def as_csv(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # whatever the locale: no name may be lost
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(columns)
     writer.writerows([to_cell(cell) if type(cell) is str else cell for cell in row] for row in rows)

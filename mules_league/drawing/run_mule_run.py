@@ -11,7 +11,7 @@ from mules_league.games.board import LANES, spaces_in
 from mules_league.games.run_mule_run import MUD_DRIES_AFTER, MULES
 
 _ROWS_A_LINE = 25
-_ROW, _LANE, _MARGIN = 30, 34, 50
+_ROW, _LANE, _MARGIN = 30, 44, 54
 
 
 class RunMuleRunStory(Story):
@@ -85,13 +85,13 @@ class RunMuleRunStory(Story):
             scene.marks.append(Mark(_point(Space(row, 0))[0], 14, "label", str(row)))
             for space in spaces_in(row):
                 if arrow := board.arrows.get(space):
-                    colour, angle = arrow.colour or "white", -48 if arrow.side == LEFT else 48
+                    colour, angle = arrow.colour or "white", -56 if arrow.side == LEFT else 56
                     scene.marks.append(Mark(*_point(space), f"space {colour}", colour[0].upper(), angle))
                 else:
                     scene.marks.append(Mark(*_point(space), "space white"))
         for place, label in enumerate(("1st", "2nd")):
             x, y = self._podium(place)
-            scene.marks += [Mark(x, y, "space white"), Mark(x, y - 36, "label", label)]
+            scene.marks += [Mark(x, y, "space white"), Mark(x, y - 44, "label", label)]
         return scene
 
     def points(self, frame: Frame) -> dict[Colour, tuple[int, int]]:
@@ -100,7 +100,7 @@ class RunMuleRunStory(Story):
 
     def _podium(self, place: int) -> tuple[int, int]:
         x, y = _point(Space(self.state.board.goal_row, 2 + 3 * place))
-        return x + 64, y
+        return x + 68, y
 
 
 def _point(space: Space) -> tuple[int, int]:

@@ -8,7 +8,7 @@ from rich.text import Text
 from mules_league.drawing.story import ORDINALS, STYLES, Frame, Mark, Scene, Story, coloured, token
 from mules_league.games import Colour, Event, Home, Reroll, StubbornMulesState
 
-_STEP, _MARGIN = 46, 34
+_STEP, _MARGIN = 50, 34
 
 
 class StubbornMulesStory(Story):
@@ -77,9 +77,9 @@ class StubbornMulesStory(Story):
         track = self.state.track
         scene = Scene(_x(track) + _MARGIN, _y(Colour.PURPLE) + _MARGIN)
         scene.bands = [(_x(at) - _STEP // 2, _STEP, kind) for at, kind in ((-1, "goal"), (track, "turn"))]
-        scene.marks.append(Mark(_x(-1), 14, "label", "home"))
+        scene.marks.append(Mark(_x(-1), 16, "label", "home"))
         for field in range(track + 1):
-            scene.marks.append(Mark(_x(field), 14, "label", str(field)))
+            scene.marks.append(Mark(_x(field), 16, "label", str(field)))
             scene.marks += [Mark(_x(field), _y(piece), f"space {piece}") for piece in Colour]
         scene.pieces = {piece: "mule" if piece in self.state.mules else "shepherd" for piece in Colour}
         return scene
@@ -93,4 +93,4 @@ def _x(field: int) -> int:
 
 
 def _y(piece: Colour) -> int:
-    return 50 + list(Colour).index(piece) * _STEP
+    return 60 + list(Colour).index(piece) * _STEP

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -18,6 +19,8 @@ from mules_league.people.result import Entered, Name, checked, read_name, whole_
 from mules_league.ratings.skill import Belief
 from mules_league.text import counted, from_cell
 
+_SUMS = re.compile(r"(?i)((grand |sub)?totals?|sum|average|summe|gesamt):?")
+"""What a row without a date may start with, if it only adds up the others."""
 _ABSENT = {"", "-", "–", "—", "n/a", "na", "#n/a", "null", "none", "nan"}
 
 
@@ -82,6 +85,10 @@ class _Reader:
         width, bot_games = len(self._header), set()
         exported = {"tournament", "bot_mu", "match"} <= self._at.keys()
         for line, cells in rows:
+            if _SUMS.fullmatch(next(filter(None, cells))) and not any(
+                map(str.isdigit, "".join(cells[self._at["date"] :][:1]))
+            ):
+                continue
             if any(cells[width:]):
                 self._sheet.problems[line] = (
                     "It has more cells than the header. Put quotation marks round a name with a comma."
