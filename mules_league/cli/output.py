@@ -13,7 +13,7 @@ from typing import Any
 from msgspec import to_builtins
 from rich import box
 from rich.console import Console
-from rich.table import Column, Table
+from rich.table import Table
 from rich.text import Text
 
 from mules_league.cli.options import Format
@@ -38,16 +38,21 @@ def note(text: str, style: str = "") -> None:
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """A heading that starts with `>` is that of a column of figures, which is set right and never folded."""
-    columns = [
-        Column(heading[1:], justify="right", no_wrap=True)
-        if heading.startswith(">")
-        else Column(heading, overflow="fold")
-        for heading in headings
+    screen = console()
+    cells = [[cell if isinstance(cell, Text) else Text(printable(str(cell))) for cell in row] for row in rows]
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for heading in headings:
+        figures = heading.startswith(">")
+        grid.add_column(heading[figures:], justify="right" if figures else "left", no_wrap=figures, overflow="fold")
+    columns = list(zip(*cells, strict=True))
+    widths = [
+        max(len(h), *[cell.cell_len for cell in column]) + 2 for h, column in zip(headings, columns, strict=False)
     ]
-    grid = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    for row in rows:
-        grid.add_row(*[cell if isinstance(cell, Text) else Text(printable(str(cell))) for cell in row])
-    console().print(grid)
+    if cells and sum(widths) <= screen.width:  # nothing folds, and Rich lays out one tall row several times faster
+        cells = [[Text("\n").join(column) for column in columns]]
+    for row in cells:
+        grid.add_row(*row)
+    screen.print(grid)
 
 
 def ranked(row: Any) -> tuple[int, str]:

@@ -104,7 +104,8 @@ class Filter:
         if not self.void:
             where.append(NOT_VOID)
         if self.game:
-            where.append(col(Match.game) == self.game)
+            # `+ ""` keeps SQLite off the index of games where a narrower one serves.
+            where.append((col(Match.game) + "" if self.people or self.tournament else col(Match.game)) == self.game)
         if self.tournament is not None:
             where.append(col(Match.tournament_id) == self.tournament)
         if self.forfeited:
