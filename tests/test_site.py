@@ -112,6 +112,7 @@ def test_a_replay_steps_plays_and_ends_on_the_recorded_result(league, browser, g
 
     start, stepped = press(Keys.HOME), press(Keys.RIGHT)
     assert start != stepped
+    assert text(".result") == [""] * 3
     if game == "run-mule-run":  # a chain unfolds a step at a time
         boards = [start, stepped, *[press(Keys.RIGHT) for _ in range(6)]]
         assert [sum(map(str.__ne__, boards[n], boards[n + 1])) for n in range(7)] == [1] * 7

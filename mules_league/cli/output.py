@@ -56,7 +56,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 def ranked(row: Any) -> tuple[int, str]:
-    return row.rank, TOO_CLOSE * row.too_close_to_next
+    return row.rank, TOO_CLOSE if row.too_close_to_next else " "
 
 
 def explain_too_close(rows: Iterable[Any]) -> None:
