@@ -49,13 +49,13 @@ def examine() -> tuple[list[Guard], bool]:
             bot = Source({ENTRY: f"def choose(view):\n    {line}\n".encode()})
             forfeit = _try(launcher, bot, sandboxed=True, seconds=0.2).forfeit
             guards.append(Guard(name, "holds" if forfeit and forfeit.reason is reason else "FAILS"))
-        return guards, launcher.prepare(probe.digest(), sandboxed=True)[0].has_landlock
+        return guards, launcher.prepare(probe.key(), sandboxed=True)[0].has_landlock
 
 
 def _try(launcher: Launcher, source: Source, sandboxed: bool, seconds: float) -> TrialResult:
-    launcher.add(source.digest(), source)
+    launcher.add(source.key(), source)
     table = table_for(StubbornMules.name, Settings(time=seconds, memory=64), sandboxed)
-    return Trial(table, [source.digest()], "doctor").run(launcher, lambda: None)
+    return Trial(table, [source.key()], "doctor").run(launcher, lambda: None)
 
 
 def _attempts(result: TrialResult) -> dict[str, bool]:

@@ -26,6 +26,7 @@ def tidy(name: str) -> str:
 def key_of(name: str) -> str:
     """What is left of a name without its case, spacing and Unicode form."""
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
+    folded = folded.encode(errors="replace").decode()  # a command line can hold bytes that are not text
     return "".join(folded.translate(_INVISIBLE | _JOINERS).replace("’", "'").split())
 
 

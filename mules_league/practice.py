@@ -49,7 +49,7 @@ def play_game(
         raise ValueError(f"name either a game ({' or '.join(GAMES)}) or a stored match")
     if len(bots) != state.seats:
         raise ValueError(f"match {match} has {state.seats} seats, so it takes {state.seats} bots")
-    referee(state, [_OwnBot(bot) for bot in bots], draw, str(seed), [])
+    referee(state, [_OwnBot(bot) for bot in bots], draw, str(seed))
     return state
 
 

@@ -52,15 +52,18 @@ def submit(
                 source = read_source(path if path.exists() else HOUSE.get(str(path), path))
                 verdict.name = tidy(default_name(path) if name is None else name)
                 origin = "" if key_of(verdict.name) in HOUSE else origin_of(path, league.home.parent)
+                renamed = players.now_called(session, verdict.name)
+                if name is None and renamed and renamed.origin == origin:
+                    verdict.name = renamed.name
                 candidate = _Candidate(verdict, source, origin, named=name is not None)
                 if not _stored_already(session, candidate):
-                    untried[source.digest()] = source
+                    untried[source.key()] = source
                 candidates.append(candidate)
             except LeagueError as error:
                 verdict.detail = printable(str(error))
     trials = try_out(untried, settings, sandboxed, on_progress) if untried else {}
     for candidate in candidates:
-        outcome = trials.get(candidate.source.digest())
+        outcome = trials.get(candidate.source.key())
         if isinstance(outcome, str):
             candidate.verdict.detail = outcome
         else:

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -103,6 +104,14 @@ def either_kernel(request, kernel_without):
     if request.param == "no-landlock":
         kernel_without("landlock_create_ruleset")
     return request.param
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 30
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return value
 
 
 def write(path, content):

@@ -9,8 +9,7 @@ import sys
 from contextlib import ExitStack
 
 import pytest
-from conftest import RANDOM
-from test_tournament import wait_for
+from conftest import RANDOM, wait_for
 
 from mules_league.sandbox.launcher import PACKAGE
 from mules_league.tournament import cluster

@@ -98,6 +98,9 @@ def test_a_workbook_gives_the_same_result(league):
     sheet["XFD1048576"] = "stray"
     book.save("club.xlsx")
     assert "stray cells" in league.refusal("import", "club.xlsx")
+    with open("club.xlsx", "r+b") as damaged:
+        damaged.seek(50), damaged.write(b"\xff" * 40)
+    assert "cannot be read" in league.refusal("import", "club.xlsx")
 
 
 def test_the_example_sheet_imports(league):
@@ -181,6 +184,23 @@ def test_an_edited_row_is_reported_and_never_counted_twice(league, path, sheet, 
     assert "1 replaced" in league("import", path, "--edited", "replace").out
     assert "0 new matches; 3 in" in league("import", path).out
     league("import", path, "--home", "right")
+    assert league.ratings() == league.ratings("--home", "right")
+
+
+@pytest.mark.parametrize(
+    ("sheet", "first", "second"),
+    [
+        (dated("05/06/2026", "07/06/2026"), ["--dates", "dmy"], ["--dates", "mdy"]),
+        (WIDE.replace("Zoë", "Zoe"), [], []),
+    ],
+    ids=["dates", "heading"],
+)
+def test_a_correction_of_every_row_is_an_edit_too(league, sheet, first, second):
+    league("import", write("sheet.csv", sheet), *first)
+    write("sheet.csv", sheet.replace("Zoe", "Zoë"))
+    assert league.refusal("import", "sheet.csv", *second).count("looks like an edited match") == 3
+    league("import", "sheet.csv", *second, "--edited", "replace")
+    league("import", "sheet.csv", *second, "--home", "right")
     assert league.ratings() == league.ratings("--home", "right")
 
 

@@ -5,11 +5,13 @@ import os
 import socket
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 from conftest import BOTS, RANDOM, write
 
 from mules_league.games import GAMES
+from mules_league.sandbox.launcher import Launcher
 from mules_league.sandbox.source import Source
 from mules_league.sandbox.submission import read_source
 from mules_league.settings import Settings
@@ -41,6 +43,7 @@ FAULTS = {
     "prints_for_ever": ("timeout",),
     "is_slow_on_every_move": ("timeout", "CPU"),
     "sleeps": ("timeout", "slept or blocked"),
+    "naps_on_every_move": ("timeout", "slept or blocked"),
     "naps_and_prints": ("timeout", "slept or blocked"),
     "blocks": ("timeout", "slept or blocked"),
     "stops_itself": ("timeout", "slept or blocked"),
@@ -52,8 +55,8 @@ FAULTS = {
 
 def enter(launcher, bot):
     source = bot if isinstance(bot, Source) else read_source(BOTS / f"{bot}.py")
-    launcher.add(source.digest(), source)
-    return source.digest()
+    launcher.add(source.key(), source)
+    return source.key()
 
 
 def text(code, **files):
@@ -112,6 +115,40 @@ def test_libraries_work_and_their_luck_repeats(either_kernel, launcher, bot):
     assert first == second
 
 
+def test_a_set_of_moves_has_the_same_order_in_every_run_and_a_pickled_move_is_itself():
+    bot = text("import pickle\ndef choose(view):\n    return pickle.loads(pickle.dumps(set(view.legal_moves).pop()))")
+    with closing(Launcher()) as one, closing(Launcher()) as other:
+        first, second = (block(launcher, bot, bot).games for launcher in (one, other))
+    assert first == second
+    assert not any(played.record.forfeits for played in first)
+
+
+def test_a_bots_last_instance_is_gone_before_its_next_is_made(launcher):
+    bot = "class Bot:\n    def __init__(self): self.table = bytes(40 * 2**20)\n"
+    assert (
+        trial(launcher, text(bot + "    def choose(self, view): return view.legal_moves[0]"), memory=64).forfeit is None
+    )
+
+
+@pytest.mark.parametrize(
+    "bot",
+    [
+        "from other import choose\nclass Bot:\n    def choose(self, view): return 'mine'",
+        "from other import Bot\ndef choose(view): return 'mine'",
+    ],
+)
+def test_what_a_bot_defines_goes_before_what_it_imports(launcher, bot):
+    other = "def choose(view): return 'theirs'\nclass Bot:\n    def choose(self, view): return 'theirs'"
+    assert "returned 'mine'" in trial(launcher, text(bot, **{"other.py": other})).forfeit.detail
+
+
+def test_a_failure_to_load_costs_one_game_only(launcher):
+    bot = text("import random\nassert random.random() < 0.5\ndef choose(view): pass")
+    games = block(launcher, bot, text(RANDOM), deals=10).games
+    reasons = [played.record.forfeits[0].reason for played in games[::2]]
+    assert "illegal-move" in reasons[reasons.index("crash") :]
+
+
 def test_a_late_import_of_a_sibling_works(either_kernel, launcher):
     bot = "def choose(view):\n    from brain.deep import pick\n    import plain.part\n    return pick(view)"
     files = {
@@ -119,6 +156,7 @@ def test_a_late_import_of_a_sibling_works(either_kernel, launcher):
         "brain/deep.py": "from . import FIRST\ndef pick(view): return view.legal_moves[FIRST]",
         "plain/part.py": "",
         "unused.py": "this is not Python",
+        "too_deep.py": "-" * 20_000 + "1",
     }
     assert trial(launcher, text(bot, **files)).forfeit is None
 
@@ -163,7 +201,7 @@ def test_the_kernel_refuses_every_probe_that_works_unconfined(monkeypatch, eithe
     monkeypatch.setenv("CANARY_TOKEN", "secret")
     prober = text((BOTS / "prober.py").read_text(), **{"canaries.py": request.getfixturevalue("canaries")})
     confined = json.loads(trial(launcher, prober).usage.output)
-    assert launcher.prepare(prober.digest(), True)[0].has_landlock == (either_kernel == "landlock")
+    assert launcher.prepare(prober.key(), True)[0].has_landlock == (either_kernel == "landlock")
     assert confined["worked"] == []
     assert not {"CANARY_TOKEN", "HOME", "PATH"} & confined["environment"].keys()
     assert (tmp_path / "spare").read_text() == "spare"

@@ -5,10 +5,11 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import psutil
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from conftest import IS_ROOT, RANDOM, write
+from conftest import IS_ROOT, RANDOM, wait_for, write
 
 from mules_league.sandbox.kernel import call
 from mules_league.store.database import League
@@ -139,6 +140,20 @@ def test_a_file_that_cannot_be_used_gives_a_clear_error_and_is_left_alone(played
     for words in (["leaderboard"], ["run-tournament"], ["record", "run-mule-run", "ann", "bob"], ["verify"]):
         assert told in played.refusal(*words)
     assert FILE.read_bytes() == before
+
+
+def test_a_command_that_waits_for_another_can_be_interrupted_and_otherwise_goes_on(played):
+    with League().write():
+        waiting, patient = (played.start("record", "run-mule-run", "ann", name) for name in ("bob", "cy"))
+        for process in (waiting, patient):
+            wait_for(
+                lambda process=process: any("league.db" in f.path for f in psutil.Process(process.pid).open_files())
+            )
+        waiting.send_signal(signal.SIGINT)
+        waiting.communicate(timeout=20)
+    patient.communicate()
+    assert (waiting.returncode, patient.returncode) == (130, 0)
+    assert [record["players"] for record in played.records("--people")] == [["ann", "cy"]]
 
 
 def test_a_read_only_league_can_be_read_and_refuses_a_change(played):

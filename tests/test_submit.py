@@ -79,6 +79,18 @@ def test_two_students_files_of_one_name_never_replace_each_other(league):
     assert verdicts(league, "bob/mybot.py", "--name", "MyBot") == [("mybot", 2, "accepted")]
 
 
+def test_a_renamed_bot_keeps_its_file(league):
+    write("mybot.py", RANDOM)
+    league("submit", "mybot.py"), league("rename", "mybot", "Champion")
+    write("mybot.py", FIRST)
+    assert verdicts(league, "mybot.py") == [("Champion", 2, "accepted")]
+
+
+def test_equal_files_are_each_refused_under_their_own_name(league):
+    told = league.refusal("submit", write("a.py", "1/0"), write("b.py", "1/0"))
+    assert "a.py, line 1" in told and "b.py, line 1" in told
+
+
 def test_a_project_that_was_moved_keeps_its_bots_names(league, monkeypatch, tmp_path):
     write("old/mybot.py", RANDOM)
     league("submit", "old/mybot.py", "--home", "old/.league")

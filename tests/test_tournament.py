@@ -6,14 +6,13 @@ import pty
 import signal
 import subprocess
 import sys
-import time
 from collections import Counter
 from contextlib import suppress
 
 import kill_test
 import psutil
 import pytest
-from conftest import BOTS, RANDOM, ROOT
+from conftest import BOTS, RANDOM, ROOT, wait_for
 
 from mules_league.games import GAMES
 from mules_league.games.record import replay
@@ -25,14 +24,6 @@ SM = ("--game", "stubborn-mules")
 
 def randoms(count):
     return {f"r{number}": RANDOM for number in range(count)}
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 30
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return value
 
 
 def test_the_same_seed_gives_the_same_records_and_ratings_for_any_jobs(league, monkeypatch):

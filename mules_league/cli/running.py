@@ -2,15 +2,19 @@
 
 import shlex
 import signal
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import typer
 
 from mules_league.cli import output
 from mules_league.errors import LeagueError
 from mules_league.games import GAMES
+from mules_league.store.database import League
 from mules_league.text import counted
+from mules_league.tournament import plan
+from mules_league.tournament.pool import open_pool
 from mules_league.tournament.run import Coordinator
 
 
@@ -22,7 +26,17 @@ def resume_command(ctx: typer.Context) -> str:
     return shlex.join(words + ["--no-sandbox"] * ctx.params["no_sandbox"])
 
 
-def play(run: Coordinator, resume: str) -> None:
+def run(league: League, wishes: plan.Wishes, jobs: int | None, cluster: str | None, resume: str) -> int:
+    """Gives the tournament's number."""
+    league.rehearse(lambda session: plan.decide(session, wishes, note=lambda _: None))
+    with league.tournament_lock(), closing(open_pool(jobs, cluster)) as pool:
+        with league.write() as session:
+            tournament = plan.decide(session, wishes, output.note)
+        _play(Coordinator(league, tournament, pool, wishes.sandboxed), resume)
+    return tournament.id
+
+
+def _play(run: Coordinator, resume: str) -> None:
     with _stop_requests() as stopped:
         _announce(run)
         if not run.tournament.checked:
@@ -57,11 +71,17 @@ def _announce(run: Coordinator) -> None:
 @contextmanager
 def _stop_requests() -> Iterator[Callable[[], bool]]:
     """Turn signals into a request, which the coordinator honours between two transactions."""
-    requests: list[int] = []
-    wanted = [
-        s for s in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if s != signal.SIGHUP or not signal.getsignal(s)
-    ]
-    before = {number: signal.signal(number, lambda number, _: requests.append(number)) for number in wanted}
+    requests: list[float] = []
+
+    def request(*_: object) -> None:
+        requests.append(time.monotonic())
+        if requests[-1] > requests[0] + 1:  # asked again, while another command keeps the league locked
+            raise KeyboardInterrupt
+
+    signals = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # unless under nohup
+        signals.append(signal.SIGHUP)
+    before = {number: signal.signal(number, request) for number in signals}
     try:
         yield lambda: bool(requests)
     finally:

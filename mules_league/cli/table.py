@@ -109,7 +109,7 @@ def play(sitting: Sitting, seed: str) -> Record | None:
     screen.introduce(GAMES[state.game].title, secrets=False)
     forfeits: list[Forfeit] = []
     try:
-        sitting.play(state, _Person(screen, forfeits, hot_seat=sitting.people > 1), seed, forfeits)
+        sitting.play(state, _Person(screen, forfeits, hot_seat=sitting.people > 1), seed, forfeits.append)
     except _Quit:
         return None
     record = Record.of(deal, state, forfeits)

@@ -51,34 +51,14 @@ def run_tournament(
         raise typer.BadParameter("a tournament keeps its settings, so leave them out.", param_hint="--resume")
     if cluster and jobs:
         raise typer.BadParameter("a cluster plays a game on each of its workers' threads.", param_hint="--jobs")
-    from contextlib import closing
+    from mules_league.cli import running, views
+    from mules_league.tournament.plan import Wishes
 
-    from sqlmodel import Session
-
-    from mules_league.cli import output, running, views
-    from mules_league.store.config import settings_of
-    from mules_league.store.tables import Tournament
-    from mules_league.tournament import plan
-    from mules_league.tournament.pool import open_pool
-    from mules_league.tournament.run import Coordinator
-
-    league, sandboxed = league_of(ctx), not no_sandbox
-    friends = None if bots is None else [name for name in next(csv.reader([bots], skipinitialspace=True), []) if name]
-
-    def decide(session: Session, note: plan.Note = lambda _: None) -> Tournament:
-        if resume:
-            return plan.resume(session, sandboxed)
-        settings = settings_of(session).changed(typed)
-        return plan.create(
-            session, settings, seed=seed, friends=friends, challenger=challenger, sandboxed=sandboxed, note=note
-        )
-
-    league.rehearse(decide)
-    with league.tournament_lock(), closing(open_pool(jobs, cluster)) as pool:
-        with league.write() as session:
-            tournament = decide(session, output.note)
-        running.play(Coordinator(league, tournament, pool, sandboxed), running.resume_command(ctx))
-    views.standings(league, tournament.id, format)
+    friends = None
+    if bots is not None:
+        friends = [name for row in csv.reader(bots.splitlines(), skipinitialspace=True) for name in row if name]
+    league, wishes = league_of(ctx), Wishes(typed, seed, friends, challenger, resume, sandboxed=not no_sandbox)
+    views.standings(league, running.run(league, wishes, jobs, cluster, running.resume_command(ctx)), format)
 
 
 def standings(

@@ -51,11 +51,23 @@ class Event:
         # Lets max() settle a tie between (value, move) pairs.
         return self.code < other.code
 
-    def __copy__(self) -> Self:
-        return self
+    def __hash__(self) -> int:
+        # Not by address, or the order of a set of moves would differ from run to run.
+        return self.code
 
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
+    def __post_init__(self) -> None:
+        _EVENTS[self.notation] = self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A copy, or one read from a pickle, is the event itself.
+        return _event, (self.notation,)
+
+
+_EVENTS: dict[str, Event] = {}
+
+
+def _event(notation: str) -> Event:
+    return _EVENTS[notation]
 
 
 class Rules:

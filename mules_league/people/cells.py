@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -59,7 +60,7 @@ def read_grid(path: Path, tab: str | None) -> Grid:
         raise LeagueError(f"{path} is larger than {MAX_BYTES // 2**20} MB. Split it, and import the parts.")
     try:
         grid = _from_workbook(path, tab) if path.suffix.lower() in (".xlsx", ".xlsm") else _from_text(path)
-    except (csv.Error, CalamineError, zipfile.BadZipFile) as error:
+    except (csv.Error, CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise LeagueError(f"{path} cannot be read ({error}). Save it again, as CSV or xlsx.") from None
     if grid is None:
         raise LeagueError(

@@ -17,6 +17,8 @@ from mules_league.store.ratings import Track
 from mules_league.text import counted
 
 _ROWS_A_STATEMENT = 5000
+_NO_MOVES = dict.fromkeys(("layout_id", "deal", "events", "forfeits"))
+"""If the league refereed a match, its moves no longer fit once the result is replaced."""
 
 
 @dataclass
@@ -64,7 +66,7 @@ def import_sheet(session: Session, sheet: Sheet, path: Path, edits: str | None, 
         )
 
     for row, match in found.edited:
-        matches.change(session, matches.get(session, match.number), columns[row])
+        matches.change(session, matches.get(session, match.number), columns[row] | _NO_MOVES)
     for row, match in found.known:
         if match.sheet is None:  # typed in earlier; from now on an edit of its row is noticed
             typed = matches.get(session, match.number)
@@ -127,7 +129,8 @@ def _remarks(found: Reconciled, rows: Sequence[Facts], results: Sequence[Entered
             f"line {results[row.number].line}, which equals match {match.number}. `league record` adds a second game."
         )
     if found.dropped:
-        numbers = ", ".join(str(match.number) for match in found.dropped[:10]) + ", …" * (len(found.dropped) > 10)
+        numbers = ", ".join(str(match.number) for match in found.dropped[:10])
+        numbers += ", …" if len(found.dropped) > 10 else ""
         remarks.append(
             f"No longer in the sheet, but still in the league: match {numbers}. `league void` takes one out."
         )

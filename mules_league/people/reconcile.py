@@ -37,10 +37,15 @@ class Reconciled:
 
 
 _SAME = ("game", "day", "players", "ranks")
-# The surer it is that a match came from this very sheet, the less a row must share with it to be its edit.
-_EDIT_OF_ANY_SHEET = ["label day game players"]
-_EDIT_OF_SAME_PATH = ["label day game", "day game players", "label players ranks scores"]
-_EDIT_OF_SAME_SHEET = ["label day", "label players", "day players", "players ranks scores", "label", "day"]
+# A row is an edit of a match if they agree in one of these ways. The surer it is that the match came from
+# this very sheet, the less they need to share.
+_EDIT_OF_ANY_SHEET = [("label", "day", "game", "players")]
+_EDIT_OF_SAME_PATH = [("label", "day"), ("day", "players"), ("players", "ranks", "scores"), ("day",)]
+_EDIT_OF_SAME_SHEET = [("label", "day"), ("label", "players"), ("day", "players"), ("label",)]
+
+
+def _any(_: Facts) -> bool:
+    return True
 
 
 def reconcile(rows: list[Facts], stored: list[Facts], sheets_at_path: set[int]) -> Reconciled:
@@ -48,7 +53,7 @@ def reconcile(rows: list[Facts], stored: list[Facts], sheets_at_path: set[int]) 
     unpaired, spare = dict.fromkeys(rows), dict.fromkeys(sorted(stored, key=attrgetter("void")))
 
     def pair(
-        fields: Iterable[str], match_if: Callable[[Facts], bool], row_if: Callable[[Facts], bool] = bool
+        fields: Iterable[str], match_if: Callable[[Facts], bool] = _any, row_if: Callable[[Facts], bool] = _any
     ) -> list[tuple[Facts, Facts]]:
         key, labelled = attrgetter(*fields), "label" in fields
         waiting: defaultdict[Hashable, deque[Facts]] = defaultdict(deque)
@@ -61,17 +66,17 @@ def reconcile(rows: list[Facts], stored: list[Facts], sheets_at_path: set[int]) 
             del unpaired[row], spare[match]
         return pairs
 
-    known = pair(("label", *_SAME, "scores"), bool) + pair((*_SAME, "scores"), bool)
-    known += pair(_SAME, lambda match: not match.scores) + pair(_SAME, bool, lambda row: not row.scores)
+    known = pair(("label", *_SAME, "scores")) + pair((*_SAME, "scores"))
+    known += pair(_SAME, lambda match: not match.scores) + pair(_SAME, row_if=lambda row: not row.scores)
     shared = Counter(match.sheet for _, match in known if match.sheet)
     edited = []
     for sheets, ways in (
         ({match.sheet for match in spare if match.sheet}, _EDIT_OF_ANY_SHEET),
-        (sheets_at_path | shared.keys(), _EDIT_OF_SAME_PATH),
         (shared.keys(), _EDIT_OF_SAME_SHEET),
+        (sheets_at_path | shared.keys(), _EDIT_OF_SAME_PATH),
     ):
         missing = {match for match in spare if match.sheet in sheets and not match.void}
         for fields in ways:
-            edited += pair(fields.split(), missing.__contains__)
+            edited += pair(fields, missing.__contains__)
     dropped = [match for match in spare if match.sheet in shared and not match.void]
     return Reconciled(list(unpaired), known, edited, dropped, shared.most_common(1)[0][0] if shared else None)

@@ -65,7 +65,8 @@ class Roster:
         if not name.version:
             hinting = len(self.newcomers) < _MOST_HINTS
             close = players.close_name(self._session, name.text) if hinting else None
-            self.newcomers.append(f"{name.text} is a new player." + f" Did you mean {close}?" * bool(close))
+            hint = f" Did you mean {close}?" if close else ""
+            self.newcomers.append(f"{name.text} is a new player.{hint}")
         version = name.version or 0
         player = Player(name=name.text, key=name.key, version=version, active=not version, added=players.now())
         self._session.add(player)
@@ -105,5 +106,7 @@ def record(session: Session, result: Entered, game_played: matches.Row | None = 
         Change(player, rank, before[result.game, player.id], after[result.game, player.id])
         for player, rank in zip(seated, result.ranks, strict=True)
     ]
-    remarks = roster.newcomers + [f"{result.day} is in the future."] * (result.day > date.today().isoformat())
+    remarks = roster.newcomers
+    if result.day > date.today().isoformat():
+        remarks.append(f"{result.day} is in the future.")
     return Recorded(row["id"], sorted(changes, key=lambda change: change.rank), remarks)

@@ -1,7 +1,7 @@
 """A game between people and bots that the league referees."""
 
 import getpass
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from datetime import date
@@ -40,18 +40,18 @@ class Sitting:
         return self.sources.count(None)
 
     def start(self, seed: str) -> tuple[dict[str, Any], State]:
-        rules = GAMES[self.table.game](self.table.seats, self.table.options)
+        rules = self.table.rules()
         deal = rules.deal(luck(f"{seed!a}/deal"))
         return deal, rules.start(deal)
 
-    def play(self, state: State, person: Player, seed: str, forfeits: list[Forfeit]) -> None:
+    def play(self, state: State, person: Player, seed: str, on_forfeit: Callable[[Forfeit], None]) -> None:
         with closing(Launcher()) as launcher, ExitStack() as stack:
             seated = [person] * len(self.sources)
             for seat, source in enumerate(self.sources):
                 if source:
-                    launcher.add(source.digest(), source)
-                    seated[seat] = stack.enter_context(SandboxedBot(launcher, source.digest(), self.table, Usage()))
-            referee(state, seated, luck(ascii(seed)), ascii(seed), forfeits)
+                    launcher.add(source.key(), source)
+                    seated[seat] = stack.enter_context(SandboxedBot(launcher, source.key(), self.table, Usage()))
+            referee(state, seated, luck(ascii(seed)), ascii(seed), on_forfeit)
 
 
 def arrange(session: Session, words: Sequence[str], typed: Mapping[str, object], sandboxed: bool) -> Sitting:
@@ -70,9 +70,8 @@ def arrange(session: Session, words: Sequence[str], typed: Mapping[str, object],
     for bot in bots:
         if game not in bot.games:
             raise LeagueError(f"{bot.label} does not play {GAMES[game].title}. Choose another game or bot.")
-    sources = players.sources_of(session, bots)
-    table = table_for(game, settings, sandboxed, len(seated))
-    return Sitting(table, [player.label for player in seated], [sources.get(str(p.digest)) for p in seated])
+    sources = [players.source_of(session, player) if player.is_bot else None for player in seated]
+    return Sitting(table_for(game, settings, sandboxed, len(seated)), [player.label for player in seated], sources)
 
 
 def store(session: Session, sitting: Sitting, record: Record) -> roster.Recorded:

@@ -4,6 +4,7 @@ import errno
 import os
 import re
 import traceback
+from collections import deque
 
 from mules_league.games.record import Reason
 from mules_league.sandbox.wire import Complaint, Fault
@@ -27,7 +28,11 @@ def complaint_about(error: BaseException, folder: str, memory: int) -> Complaint
 
 
 def _describe(error: BaseException, summary: str = "") -> str:
-    report = traceback.TracebackException.from_exception(error, limit=-4 * MAX_FRAMES)
+    # Runaway recursion can leave millions of frames, and even `limit` has the library look at each closely.
+    last_frames = deque([error.__traceback__], maxlen=4 * MAX_FRAMES)
+    while last_frames[-1] and last_frames[-1].tb_next:
+        last_frames.append(last_frames[-1].tb_next)
+    report = traceback.TracebackException(type(error), error, last_frames[0], compact=True)
     frames = [frame for frame in report.stack if not frame.filename.startswith((_SANDBOX, "<frozen"))]
     report.stack[:] = frames[-MAX_FRAMES:]
     # The bot's own files go by relative names.

@@ -16,8 +16,10 @@ Choose = Callable[[View], Any]
 def chooser_factory(module: object) -> Callable[[], Choose]:
     """What makes the bot's `choose` for each new game."""
     bot_class, choose = getattr(module, "Bot", None), getattr(module, "choose", None)
-    if isinstance(bot_class, type) and callable(getattr(bot_class, "choose", None)) and not callable(choose):
-        return lambda: bot_class().choose
+    if isinstance(bot_class, type) and callable(getattr(bot_class, "choose", None)):
+        is_imported = bot_class.__module__ != getattr(module, "__name__", None)
+        if not (is_imported and callable(choose)):  # then the bot's own function only makes use of it
+            return lambda: bot_class().choose
     if callable(choose):
         return lambda: choose
     raise Fault(Reason.CRASH, "defines neither a function choose(view) nor a class Bot with choose(self, view)")

@@ -91,6 +91,7 @@ def _answer_questions(bot: object, rules: Rules, answers: dict[int, bytes]) -> N
     new_chooser = contract.chooser_factory(bot)
     read, write, view = FileIO(QUESTIONS).readinto, os.write, rules.view
     buffer = memoryview(bytearray(MAX_REQUEST))
+    choose: contract.Choose = id
     write(ANSWERS, json.encode(Ready(contract.games_entered(bot))))
     while size := read(buffer):
         time_left, events, known, opening = _decode_question(buffer[:size])
@@ -98,6 +99,7 @@ def _answer_questions(bot: object, rules: Rules, answers: dict[int, bytes]) -> N
             seat, seed = opening
             contract.seed_generators(seed)
             codes: list[int] = []
+            del choose  # first, so that two instances of the bot never hold memory at once
             choose = new_chooser()
         codes += events
         move = choose(view(rules, seat, known, codes, time_left))

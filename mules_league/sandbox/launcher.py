@@ -44,7 +44,7 @@ def unavailable(cause: str) -> SandboxError:
 
 class ForkServer:
     def __init__(self, sandboxed: bool, with_numpy: bool) -> None:
-        sites = [site.getusersitepackages()] * bool(site.ENABLE_USER_SITE) + site.getsitepackages()
+        sites = ([site.getusersitepackages()] if site.ENABLE_USER_SITE else []) + site.getsitepackages()
         start = _START.format(
             parent=str(PACKAGE.parent),
             sites=sites,
@@ -73,11 +73,11 @@ class ForkServer:
         self._scratch = Path(hello.scratch)
         self._unpacked: set[str] = set()
 
-    def folder_of(self, digest: str, source: Source) -> str:
-        if digest not in self._unpacked:
-            source.unpack(self._scratch / digest)
-            self._unpacked.add(digest)
-        return f"{self._scratch}/{digest}"
+    def folder_of(self, key: str, source: Source) -> str:
+        if key not in self._unpacked:
+            source.unpack(self._scratch / key)
+            self._unpacked.add(key)
+        return f"{self._scratch}/{key}"
 
     def fork(self, table: Table, pipes: list[int]) -> int:
         return int(self._request(msgpack.encode(table), pipes))
@@ -113,16 +113,16 @@ class Launcher:
         self._bots: dict[str, tuple[Source, bool]] = {}
         self._servers: dict[tuple[bool, bool], ForkServer] = {}
 
-    def add(self, digest: str, source: Source) -> None:
-        self._bots[digest] = source, source.mentions_numpy()
+    def add(self, key: str, source: Source) -> None:
+        self._bots[key] = source, source.mentions_numpy()
 
-    def prepare(self, digest: str, sandboxed: bool) -> tuple[ForkServer, str, str]:
+    def prepare(self, key: str, sandboxed: bool) -> tuple[ForkServer, str, str]:
         """The server that forks this bot, the bot's folder and the name of its file."""
-        source, with_numpy = self._bots[digest]
+        source, with_numpy = self._bots[key]
         if (sandboxed, with_numpy) not in self._servers:
             self._servers[sandboxed, with_numpy] = ForkServer(sandboxed, with_numpy)
         server = self._servers[sandboxed, with_numpy]
-        return server, server.folder_of(digest, source), source.filename
+        return server, server.folder_of(key, source), source.filename
 
     def close(self) -> None:
         for server in self._servers.values():

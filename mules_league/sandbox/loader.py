@@ -41,7 +41,7 @@ class BotModules(Loader):
                 self._code = marshal.loads(cache.readall())
                 return
             for path in self._sources:
-                with suppress(SyntaxError, ValueError, RecursionError):  # raised again if it is imported
+                with suppress(SyntaxError, ValueError, RecursionError, MemoryError):  # raised again if it is imported
                     self._code[path] = self._compile(path)
             with suppress(OSError):
                 cache.write(marshal.dumps(self._code))

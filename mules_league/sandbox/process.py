@@ -40,8 +40,8 @@ _decode_report = json.Decoder(Ready | Complaint).decode
 class BotProcess:
     """`load` it, then `begin` each game. A Fault ends the process."""
 
-    def __init__(self, launcher: Launcher, digest: str, table: Table) -> None:
-        self._server, self._folder, self._filename = launcher.prepare(digest, table.sandboxed)
+    def __init__(self, launcher: Launcher, key: str, table: Table) -> None:
+        self._server, self._folder, self._filename = launcher.prepare(key, table.sandboxed)
         self._table = table
         self._moves = _moves_by_answer(table.game)
         their_questions, self._questions = os.pipe()
@@ -108,7 +108,10 @@ class BotProcess:
         # On one core the question usually hands the core to the bot, so a quick bot has answered by now.
         size = self._read_answer(self._buffer)
         if size is None:
-            if self._poller.poll(_TICK_MS) != [(self._answers, select.POLLIN)]:
+            ready = self._poller.poll(_TICK_MS)
+            if not ready:
+                self._check_limits()
+            if ready != [(self._answers, select.POLLIN)]:
                 self._wait()
             size = self._read_answer(self._buffer)
         answer = self._buffer[:size].tobytes()
@@ -161,6 +164,8 @@ class BotProcess:
         with suppress(psutil.Error):
             if psutil.Process(self._pid).status() in _BUSY:
                 return
+        if self._poller.poll(0):  # it waits for us: it has answered, or filled the log
+            return
         self._asleep += _TICK_MS / 1000
         seconds, purpose = self._allowance
         if self._asleep > max(seconds, LEAST_PATIENCE):

@@ -14,13 +14,13 @@ import signal
 import socket
 import sys
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache
 from typing import TYPE_CHECKING
 
 import psutil
 from msgspec import msgpack
 
-from mules_league.games import GAMES, Rules
+from mules_league.games import GAMES
 from mules_league.sandbox import host
 from mules_league.sandbox.scratch import scratch_folder
 from mules_league.sandbox.wire import MAX_REQUEST, Hello, Table, answer_for
@@ -40,7 +40,7 @@ def main(libraries: list[str], temporary: str, sandboxed: bool, with_numpy: bool
     except Exception as error:
         control.sendall(msgpack.encode(Hello(error=str(error))))
         return
-    for name in (*PRELOADED, *["numpy.random"] * with_numpy):
+    for name in (*PRELOADED, "numpy.random") if with_numpy else PRELOADED:
         with suppress(ImportError):
             importlib.import_module(name)
     sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]
@@ -74,8 +74,8 @@ def _serve(control: socket.socket, confinement: Confinement | None, children: se
             children.remove(int(request))
             control.sendall(b"%d" % _reap(int(request)))
             continue
-        table, rules = _table(request)
-        answers = _answers(table.game)
+        table = msgpack.decode(request, type=Table)
+        rules, answers = table.rules(), _answers(table.game)
         gc.freeze()  # or the child's first collection would copy every page
         pid = os.fork()
         if pid == 0:
@@ -87,12 +87,6 @@ def _serve(control: socket.socket, confinement: Confinement | None, children: se
         for pipe in pipes:
             os.close(pipe)
         control.sendall(b"%d" % pid)
-
-
-@lru_cache(maxsize=8)
-def _table(request: bytes) -> tuple[Table, Rules]:
-    table = msgpack.decode(request, type=Table)
-    return table, GAMES[table.game](table.seats, table.options)
 
 
 @cache

@@ -25,6 +25,10 @@ class Source(Struct, frozen=True):
             return sums[ENTRY]
         return hashlib.sha256("".join(f"{value}  {name}\n" for name, value in sums.items()).encode()).hexdigest()
 
+    def key(self) -> str:
+        """Tells sources apart on a worker. The same code under two names gives different tracebacks."""
+        return hashlib.sha256(f"{self.digest()}/{self.filename}".encode()).hexdigest()[:32]
+
     def mentions_numpy(self) -> bool:
         return any(name.endswith(".py") and b"numpy" in content for name, content in self.files.items())
 

@@ -9,6 +9,7 @@ from mules_league.sandbox.source import ENTRY, Source
 from mules_league.text import printable
 
 MAX_FILES = 500
+MAX_PATH = 1000
 MAX_BYTES = 20 * 2**20
 _CLUTTER = {"__pycache__", "__MACOSX", "node_modules", "Thumbs.db", "desktop.ini"}
 
@@ -85,4 +86,6 @@ def _check_size(path: Path, size: int) -> None:
 def _checked_name(name: str) -> str:
     if any("\ud800" <= letter <= "\udfff" for letter in name):
         raise LeagueError(f"The file name {name!a} is not valid UTF-8. Rename the file.")
+    if len(name.encode()) > MAX_PATH:
+        raise LeagueError(f"The path {name[:60]}… is longer than {MAX_PATH} bytes. Shorten it.")
     return name

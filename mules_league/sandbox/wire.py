@@ -6,12 +6,13 @@ move's notation and a newline, or with one JSON `Ready` or `Complaint`. Every an
 pipe delivers whole, so whatever does not parse is the bot's own doing.
 """
 
+from functools import lru_cache
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 from mules_league.errors import LeagueError
-from mules_league.games import Event
+from mules_league.games import GAMES, Event, Rules
 from mules_league.games.record import Reason
 
 MAX_ANSWER = 4096  # PIPE_BUF
@@ -43,6 +44,14 @@ class Table(Struct, frozen=True):
     load_time: float
     memory: int
     sandboxed: bool
+
+    def rules(self) -> Rules:
+        return _rules(self.game, self.seats, msgpack.encode(self.options))
+
+
+@lru_cache(maxsize=8)
+def _rules(game: str, seats: int, options: bytes) -> Rules:
+    return GAMES[game](seats, msgpack.decode(options))
 
 
 class Hello(Struct):

@@ -6,6 +6,7 @@ import fcntl
 import os
 import sqlite3
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -13,7 +14,7 @@ from typing import TypeVar
 
 from msgspec import DecodeError
 from sqlalchemy import Connection, NullPool, create_engine
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlmodel import Session
 
 from mules_league.errors import LeagueError
@@ -137,8 +138,8 @@ class League:
     def _connect(self) -> sqlite3.Connection:
         # Even to read, SQLite makes files beside the database, unless it is told that nobody can write.
         frozen = not self._is_writable() and not os.path.exists(f"{self.file}-wal")
-        address = self.file.as_uri() + "?immutable=1" * frozen
-        connection = sqlite3.connect(address, uri=True, timeout=PATIENCE, isolation_level=None)
+        address = self.file.as_uri() + ("?immutable=1" if frozen else "")
+        connection = sqlite3.connect(address, uri=True, timeout=30, isolation_level=None)
         if not frozen and connection.execute("PRAGMA page_count").fetchone() == (0,):
             connection.execute("PRAGMA journal_mode = WAL")  # so that readers never wait for a tournament
         return connection
@@ -146,7 +147,7 @@ class League:
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Session]:
         with self._explained(self.file), Session(self._engine, expire_on_commit=False) as session:
-            session.connection().exec_driver_sql(begin)
+            _begin(session.connection(), begin)
             yield session
 
     def _revision(self, session: Session) -> str | None:
@@ -170,8 +171,7 @@ class League:
             raise LeagueError(f"{file} {_DAMAGED}.") from None
         except (DBAPIError, sqlite3.Error) as error:
             cause = getattr(error, "orig", error)
-            kind = "_".join(getattr(cause, "sqlite_errorname", "").split("_")[:2])
-            trouble = _TROUBLES.get(kind, f"gave the error '{cause}'. Run `league verify` to check it")
+            trouble = _TROUBLES.get(_kind(error), f"gave the error '{cause}'. Run `league verify` to check it")
             raise LeagueError(f"{file} {trouble}.") from None
 
 
@@ -183,6 +183,25 @@ def _imagined() -> Iterator[Session]:
         Table.metadata.create_all(session.connection())
         players.install_house_bots(session)
         yield session
+
+
+def _begin(connection: Connection, statement: str) -> None:
+    """SQLite's own wait for a lock is deaf to Ctrl-C, so it is kept short and repeated."""
+    deadline = time.monotonic() + PATIENCE
+    connection.exec_driver_sql("PRAGMA busy_timeout = 200")
+    while True:
+        try:
+            connection.exec_driver_sql(statement)
+            break
+        except OperationalError as error:
+            if _kind(error) != "SQLITE_BUSY" or time.monotonic() > deadline:
+                raise
+    connection.exec_driver_sql("PRAGMA busy_timeout = 30000")
+
+
+def _kind(error: Exception) -> str:
+    """SQLite's name for an error, without the extension that says more."""
+    return "_".join(getattr(getattr(error, "orig", error), "sqlite_errorname", "").split("_")[:2])
 
 
 def _migrate(connection: Connection) -> None:

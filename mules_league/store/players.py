@@ -1,6 +1,5 @@
 """Finding players, and adding and retiring bots."""
 
-from collections.abc import Iterable
 from datetime import datetime
 from difflib import get_close_matches
 
@@ -13,7 +12,7 @@ from mules_league.games import GAMES
 from mules_league.names import key_of, split_version
 from mules_league.sandbox.source import Source
 from mules_league.sandbox.submission import read_source
-from mules_league.store.tables import Code, Player
+from mules_league.store.tables import Alias, Code, Player
 
 
 def now() -> str:
@@ -59,17 +58,22 @@ def find_bot(session: Session, label: str) -> Player:
     return player
 
 
+def now_called(session: Session, former_name: str) -> Player | None:
+    alias = session.get(Alias, key_of(former_name))
+    return versions_of(session, alias.current_key)[-1] if alias else None
+
+
 def close_name(session: Session, name: str) -> str | None:
     """A known name that this one may be a slip for."""
+    if renamed := now_called(session, name):
+        return renamed.name
     known = dict(session.exec(select(Player.key, Player.name)).all())
     likeness = 0.65 if len(name) < 5 else 0.79  # one letter in three, or in five
     return next((known[key] for key in get_close_matches(key_of(name), known, 1, likeness)), None)
 
 
-def sources_of(session: Session, bots: Iterable[Player]) -> dict[str, Source]:
-    return {
-        str(bot.digest): Source(msgpack.decode(session.get_one(Code, bot.digest).files), bot.filename) for bot in bots
-    }
+def source_of(session: Session, bot: Player) -> Source:
+    return Source(msgpack.decode(session.get_one(Code, bot.digest).files), bot.filename)
 
 
 def add_version(session: Session, name: str, source: Source, games: list[str], origin: str) -> Player:

@@ -60,12 +60,12 @@ def results(session: Session, where: ColumnElement[bool], *, by_day: bool, track
     return map(Result._make, track(rows, count(session, where), "Rating"))
 
 
-def rebuild_bots(session: Session, track: Track = untracked) -> None:
+def rebuild_bots(session: Session, track: Track) -> None:
     _forget(session, col(Player.version) > 0)
     _rate(session, Ledger(), results(session, RATES_BOTS, by_day=False, track=track))
 
 
-def rebuild_people(session: Session, track: Track = untracked) -> None:
+def rebuild_people(session: Session, track: Track) -> None:
     _forget(session, col(Player.version) == 0)
     _rate(session, Ledger(), results(session, RATES_PEOPLE, by_day=True, track=track))
 

@@ -4,22 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from functools import lru_cache
+from itertools import takewhile
 
-from msgspec import Struct, msgpack
+from msgspec import Struct
 
-from mules_league.games import GAMES, Rules
 from mules_league.games.protocol import shuffled
 from mules_league.games.record import Forfeit, Reason, Record
 from mules_league.sandbox.launcher import Launcher
 from mules_league.sandbox.wire import Fault, Table
 from mules_league.settings import Settings
-from mules_league.tournament.luck import luck
-from mules_league.tournament.referee import Player, StandIn, referee
+from mules_league.tournament.luck import bot_seeds, luck
+from mules_league.tournament.referee import Chooser, Player, StandIn, referee
 from mules_league.tournament.seat import SandboxedBot, Usage
 
 TRIAL_GAMES = 4
-BENCHED = Fault(Reason.TIMEOUT, "benched: it timed out in every game of the opening check")
 
 
 def table_for(game: str, settings: Settings, sandboxed: bool, seats: int | None = None) -> Table:
@@ -27,10 +25,9 @@ def table_for(game: str, settings: Settings, sandboxed: bool, seats: int | None 
     return Table(game, seats, options, settings.time, settings.load_time, settings.memory, sandboxed)
 
 
-@lru_cache(maxsize=8)
-def _rules(table: bytes) -> Rules:
-    described = msgpack.decode(table, type=Table)
-    return GAMES[described.game](described.seats, described.options)
+class _Benched:
+    def begin(self, seat: int, seed: int) -> Chooser:
+        raise Fault(Reason.TIMEOUT, "benched: it timed out in every game of the opening check")
 
 
 class Played(Struct, array_like=True):
@@ -50,13 +47,13 @@ class Block(Struct, tag=True):
 
     table: Table
     bots: list[str]
-    """The digests of their sources."""
+    """The keys of their sources."""
     seed: str
     deals: int
     benched: list[int] = []
 
     def run(self, launcher: Launcher, on_game: Callable[[], None]) -> BlockResult:
-        rules, seats = _rules(msgpack.encode(self.table)), self.table.seats
+        rules, seats = self.table.rules(), self.table.seats
         draw = luck(self.seed)
         # Who follows whom matters, so each deal has its own order round the table.
         deals = [(rules.deal(draw), shuffled(range(seats), draw)) for _ in range(self.deals)]
@@ -65,16 +62,16 @@ class Block(Struct, tag=True):
         for rotation in range(seats):
             # Fresh processes, so that no bot meets a deal that it could remember.
             with ExitStack() as stack:
-                bots = [
-                    stack.enter_context(SandboxedBot(launcher, digest, self.table, used))
-                    for digest, used in zip(self.bots, usage, strict=True)
+                bots: list[Player] = [
+                    stack.enter_context(SandboxedBot(launcher, key, self.table, used))
+                    for key, used in zip(self.bots, usage, strict=True)
                 ]
                 for index in self.benched:
-                    bots[index].unfit = BENCHED
+                    bots[index] = _Benched()
                 for number, (deal, order) in enumerate(deals):
                     seating = order[rotation:] + order[:rotation]
                     state, seed = rules.start(deal), f"{self.seed}/{number}"
-                    forfeits = referee(state, [bots[index] for index in seating], luck(seed), f"{seed}/{rotation}", [])
+                    forfeits = referee(state, [bots[index] for index in seating], luck(seed), f"{seed}/{rotation}")
                     games[number, rotation] = Played(seating, Record.of(deal, state, forfeits))
                     on_game()
         return BlockResult([games[key] for key in sorted(games)], usage)
@@ -98,29 +95,26 @@ class Trial(Struct, tag=True):
     """If so, the bot fails only by timing out in every game. Otherwise any forfeit fails it."""
 
     def run(self, launcher: Launcher, on_game: Callable[[], None]) -> TrialResult:
-        rules, usage, failure = _rules(msgpack.encode(self.table)), Usage(), None
+        usage = Usage()
         with SandboxedBot(launcher, self.bots[0], self.table, usage) as bot:
-            for number in range(TRIAL_GAMES):
-                if not self._enters(bot):
-                    break
-                players: list[Player] = [StandIn() for _ in range(rules.seats)]
-                players[number % rules.seats] = bot
-                draw = luck(f"{self.seed}/{number}")
-                forfeits = referee(rules.start(rules.deal(draw)), players, draw, f"{self.seed}/{number}", [])
-                failure = forfeits[0] if forfeits else None
-                if self.opening_check and not (failure and failure.reason is Reason.TIMEOUT):
-                    failure = None
-                    break
-                if failure and not self.opening_check:
-                    break
+            forfeits = (self._play(bot, number) for number in range(TRIAL_GAMES))
+            if self.opening_check:
+                timeouts = list(takewhile(lambda forfeit: forfeit and forfeit.reason is Reason.TIMEOUT, forfeits))
+                failure = timeouts[-1] if len(timeouts) == TRIAL_GAMES else None
+            else:
+                failure = next(filter(None, forfeits), None)
         return TrialResult(bot.games, failure, usage)
 
-    def _enters(self, bot: SandboxedBot) -> bool:
+    def _play(self, bot: SandboxedBot, number: int) -> Forfeit | None:
+        rules, seat, seed = self.table.rules(), number % self.table.seats, f"{self.seed}/{number}"
         try:
-            bot.load(0)
-        except Fault:
-            return True  # the game that follows records the forfeit
-        return self.table.game in bot.games
+            bot.load(*bot_seeds(seed, 1))
+        except Fault as fault:
+            return Forfeit(seat, fault.reason, fault.detail, 0)
+        if self.table.game not in bot.games:
+            return None
+        players, draw = [bot if at == seat else StandIn() for at in range(rules.seats)], luck(seed)
+        return next(iter(referee(rules.start(rules.deal(draw)), players, draw, seed)), None)
 
 
 Task = Block | Trial

@@ -43,7 +43,7 @@ def _play(expected: str, task: bytes, sources: dict[str, bytes]) -> bytes:
     try:
         if expected != BUILD:
             raise LeagueError(f"It has version {BUILD} of the league, and this is {expected}. Install the same on all.")
-        bots = {digest: msgpack.decode(source, type=Source) for digest, source in sources.items()}
+        bots = {key: msgpack.decode(source, type=Source) for key, source in sources.items()}
         return _crew.run(msgpack.decode(task, type=Task), bots)
     except LeagueError as error:
         raise LeagueError(f"The Dask worker on {socket.gethostname()} cannot play. {error}") from None
@@ -53,7 +53,8 @@ class ClusterPool:
     games_under_way = 0
 
     def __init__(self, address: str) -> None:
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for logger in ("distributed", "distributed.client"):  # its tracebacks would bury our own message
+            logging.getLogger(logger).setLevel(logging.CRITICAL)
         self._address = address
         self._sources: dict[str, DaskFuture[bytes]] = {}
         self._running: dict[Future[bytes], DaskFuture[bytes]] = {}
@@ -90,10 +91,10 @@ class ClusterPool:
 
     def submit(self, task: Task, sources: Sources) -> Future[bytes]:
         try:
-            for digest in sources.keys() - self._sources.keys():
+            for key in sources.keys() - self._sources.keys():
                 # As a task and not scattered, so that the scheduler can make it again if its worker dies.
-                self._sources[digest] = self._client.submit(bytes, msgpack.encode(sources[digest]))
-            needed = {digest: self._sources[digest] for digest in sources}
+                self._sources[key] = self._client.submit(bytes, msgpack.encode(sources[key]))
+            needed = {key: self._sources[key] for key in sources}
             remote = self._client.submit(_play, BUILD, msgpack.encode(task), needed, pure=False)
         except Exception:
             raise self._lost() from None

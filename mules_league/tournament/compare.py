@@ -63,18 +63,18 @@ def contender(session: Session, text: str) -> Contender:
     if is_path and not players.versions_of(session, split_version(text)[0]):
         return Contender(printable(text), read_source(path), None)
     bot = players.find_bot(session, text)
-    return Contender(bot.label, players.sources_of(session, [bot])[str(bot.digest)], bot.games)
+    return Contender(bot.label, players.source_of(session, bot), bot.games)
 
 
 def common_games(a: Contender, b: Contender, settings: Settings, sandboxed: bool) -> list[str]:
     """The games that both can play. A bot that has not been submitted must first pass the trial."""
-    untried = {bot.source.digest(): bot.source for bot in (a, b) if bot.games is None}
+    untried = {bot.source.key(): bot.source for bot in (a, b) if bot.games is None}
     trials = try_out(untried, settings, sandboxed, lambda _: None)
     games = [game for game in settings.game_names if settings.seats in GAMES[game].table_sizes]
     if not games:
         raise LeagueError(f"{GAMES[settings.game].wrong_size(settings.seats)}. Choose another --seats.")
     for bot in (a, b):
-        entered = bot.games or trials[bot.source.digest()]
+        entered = bot.games or trials[bot.source.key()]
         if isinstance(entered, str):
             raise LeagueError(f"{bot.label} is broken: {entered}")
         games = [game for game in games if game in entered]
@@ -88,16 +88,16 @@ def compare(
 ) -> Iterator[Comparison]:
     """The running score; the last one is final."""
     seated = [a.source, b.source, *[read_source(HOUSE[FILLER])] * (table.seats - 2)]
-    digests = [source.digest() for source in seated]
+    keys = [source.key() for source in seated]
     blocks = (
-        (number, Block(table, digests, f"{seed!a}/{table.game}/{number}", deals))
+        (number, Block(table, keys, f"{seed!a}/{table.game}/{number}", deals))
         for number, deals in enumerate(_block_sizes(max(1, max_games // table.seats)))
     )
     tally, test = Comparison(table.game, a.label, b.label, margin, seed), SequentialTest(margin)
     arrived: dict[int, bytes] = {}
     due = 0
     with closing(LocalPool(jobs)) as pool:
-        for batch in finished(pool, blocks, dict(zip(digests, seated, strict=True))):
+        for batch in finished(pool, blocks, dict(zip(keys, seated, strict=True))):
             arrived.update(batch)
             while due in arrived:  # in order: quick games coming first would bias the test
                 _count(tally, test, msgpack.decode(arrived.pop(due), type=BlockResult), table.seats)

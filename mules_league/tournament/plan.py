@@ -1,7 +1,8 @@
 """Deciding what a new tournament is: its entrants, its luck, and whether it is rated."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 
 from msgspec import json
 from sqlmodel import Session, col, select
@@ -11,6 +12,7 @@ from mules_league.errors import LeagueError
 from mules_league.games import GAMES
 from mules_league.settings import Settings
 from mules_league.store import players, tournaments
+from mules_league.store.config import settings_of
 from mules_league.store.tables import Entry, Player, Tournament
 from mules_league.text import counted
 from mules_league.tournament.luck import new_seed
@@ -26,24 +28,29 @@ def schedule_of(tournament: Tournament) -> Schedule:
     )
 
 
-def create(
-    session: Session,
-    settings: Settings,
-    *,
-    seed: str | None,
-    friends: Sequence[str] | None,
-    challenger: str | None,
-    sandboxed: bool,
-    note: Note,
-) -> Tournament:
-    """A new tournament among `friends`, or else all active bots; or the same one, if that is unfinished."""
+@dataclass
+class Wishes:
+    settings: Mapping[str, object]
+    """As typed; None for the league's own."""
+    seed: str | None
+    friends: Sequence[str] | None
+    challenger: str | None
+    resume: bool
+    sandboxed: bool
+
+
+def decide(session: Session, wishes: Wishes, note: Note) -> Tournament:
+    """The tournament to play: a new one, or an unfinished one that was asked for by --resume or by its seed."""
+    if wishes.resume:
+        return _resumed(_latest_unfinished(session), wishes.sandboxed)
+    settings, friends, sandboxed = settings_of(session).changed(wishes.settings), wishes.friends, wishes.sandboxed
     players.install_house_bots(session)
     field = players.active_bots(session) if friends is None else _named(session, friends)
-    newcomer = players.find_bot(session, challenger) if challenger else None
+    newcomer = players.find_bot(session, wishes.challenger) if wishes.challenger else None
     if newcomer and newcomer not in field:
         raise LeagueError(f"{newcomer.label} is not among the entrants. Submit it again, or add it to --bots.")
     entrants = _entrants(field, newcomer, settings, note)
-    seed = new_seed() if seed is None else seed
+    seed = new_seed() if wishes.seed is None else wishes.seed
     labels = {game: [bot.label for bot in bots] for game, bots in entrants.items()}
     identity = json.encode([ascii(seed), labels, newcomer and newcomer.label, settings], order="sorted")
     fingerprint = hashlib.sha256(identity).hexdigest()
@@ -75,15 +82,14 @@ def create(
     return tournament
 
 
-def resume(session: Session, sandboxed: bool) -> Tournament:
-    """The latest unfinished tournament."""
+def _latest_unfinished(session: Session) -> Tournament:
     unfinished = select(Tournament).where(Tournament.games_done < Tournament.games, ~col(Tournament.voided))
     tournament = session.exec(unfinished.order_by(col(Tournament.id).desc())).first()
     if tournament is None:
         raise LeagueError(
             "No tournament is unfinished, so there is nothing to resume. Leave out --resume to start one."
         )
-    return _resumed(tournament, sandboxed)
+    return tournament
 
 
 def _resumed(tournament: Tournament, sandboxed: bool) -> Tournament:

@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import threading
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -48,8 +49,8 @@ def finished(pool: Pool, tasks: Iterable[tuple[K, Task]], sources: Sources) -> I
     running: dict[Future[bytes], K] = {}
     while True:
         # Enough in the queue to keep the workers busy while the caller stores results.
-        for key, task in islice(waiting, max(0, 4 * pool.slots - len(running))):
-            running[pool.submit(task, {digest: sources[digest] for digest in task.bots})] = key
+        for label, task in islice(waiting, max(0, 4 * pool.slots - len(running))):
+            running[pool.submit(task, {key: sources[key] for key in task.bots})] = label
         if not running:
             return
         done, _ = wait(running, timeout=0.1, return_when=FIRST_COMPLETED)
@@ -100,7 +101,7 @@ class Worker:
                 raise EOFError
             if self._process is None:
                 self._start()
-        new = {digest: source for digest, source in sources.items() if digest not in self._sent}
+        new = {key: source for key, source in sources.items() if key not in self._sent}
         self._connection.send_bytes(msgpack.encode(Request(task, new)))
         self._sent.update(new)
         while (reply := self._connection.recv_bytes()).startswith(PROGRESS):
@@ -126,10 +127,10 @@ class Crew:
     """A Worker for each thread that asks for one."""
 
     def __init__(self) -> None:
-        self.workers: dict[int, Worker] = {}
+        self.workers: defaultdict[int, Worker] = defaultdict(Worker)
 
     def run(self, task: Task, sources: Sources) -> bytes:
-        return self.workers.setdefault(threading.get_ident(), Worker()).run(task, sources)
+        return self.workers[threading.get_ident()].run(task, sources)
 
 
 class LocalPool:

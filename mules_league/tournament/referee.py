@@ -25,12 +25,17 @@ class StandIn:
         return lambda state: state.legal_moves[int(draw() * len(state.legal_moves))]
 
 
-def referee(state: State, players: Sequence[Player], dice: Draw, seed: str, forfeits: list[Forfeit]) -> list[Forfeit]:
-    """Play `state` to its end, adding to `forfeits` as they happen. `seed` is for the players' generators."""
+def referee(
+    state: State, players: Sequence[Player], dice: Draw, seed: str, on_forfeit: Callable[[Forfeit], None] | None = None
+) -> list[Forfeit]:
+    """Play `state` to its end. `seed` is for the players' own generators."""
+    forfeits: list[Forfeit] = []
     seeds = bot_seeds(seed, 2 * len(players))  # the second half for stand-ins
 
     def forfeit(seat: int, fault: Fault) -> Chooser:
         forfeits.append(Forfeit(seat, fault.reason, fault.detail, len(state.codes)))
+        if on_forfeit:
+            on_forfeit(forfeits[-1])
         return StandIn().begin(seat, seeds[len(players) + seat])
 
     choosers = []

@@ -33,9 +33,11 @@ class Coordinator:
             everyone = players.everyone(session)
             self.bots = {bot: everyone[bot] for _, bot in entered}
             self.benched = {key for key, entry in entered.items() if entry.benched}
-            self._sources = players.sources_of(session, self.bots.values())
+            sources = {number: players.source_of(session, bot) for number, bot in self.bots.items()}
             waiting = select(EarlyBlock.number, EarlyBlock.games).where(EarlyBlock.tournament_id == tournament.id)
             self._early = dict(session.exec(waiting).all())
+        self._keys = {bot: source.key() for bot, source in sources.items()}
+        self._sources = {self._keys[bot]: source for bot, source in sources.items()}
         self.games_kept = tournament.games_done + sum(self._early.values())
         self._arrived: dict[int, tuple[Slot, bytes]] = {}
         self._to_store = self._remaining()
@@ -44,7 +46,7 @@ class Coordinator:
     def opening_check(self, stopped: Callable[[], bool], on_progress: Callable[[int], None]) -> None:
         """Find the bots that always time out, so that they cost a few time limits and not one a game."""
         checks = [
-            ((game, bot), Trial(self._tables[game], [self._digest(bot)], self._seed("check"), opening_check=True))
+            ((game, bot), Trial(self._tables[game], [self._keys[bot]], self._seed("check"), opening_check=True))
             for game, bots in self.tournament.entrants.items()
             for bot in bots
         ]
@@ -91,16 +93,13 @@ class Coordinator:
     def _remaining(self) -> Iterator[Slot]:
         return islice(self.schedule, self.tournament.blocks_done, None)
 
-    def _digest(self, bot: int) -> str:
-        return str(self.bots[bot].digest)
-
     def _seed(self, purpose: object) -> str:
         return f"{self.tournament.fingerprint}/{purpose}"
 
     def _block(self, slot: Slot) -> Task:
         benched = [index for index, bot in enumerate(slot.bots) if (slot.game, bot) in self.benched]
-        digests = [self._digest(bot) for bot in slot.bots]
-        return Block(self._tables[slot.game], digests, self._seed(slot.number), slot.deals, benched)
+        keys = [self._keys[bot] for bot in slot.bots]
+        return Block(self._tables[slot.game], keys, self._seed(slot.number), slot.deals, benched)
 
     def _store(self) -> None:
         """Rate the blocks whose turn has come, and put the others by until it does."""

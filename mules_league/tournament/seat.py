@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from mules_league.sandbox.launcher import Launcher
 from mules_league.sandbox.process import BotProcess
-from mules_league.sandbox.wire import Fault, Table
+from mules_league.sandbox.wire import Table
 from mules_league.text import printable
 from mules_league.tournament.luck import bot_seeds
 from mules_league.tournament.referee import Chooser
@@ -28,26 +28,18 @@ class Usage(Struct):
 class SandboxedBot:
     """A Player whose process lasts from game to game, and is replaced after a forfeit."""
 
-    def __init__(self, launcher: Launcher, digest: str, table: Table, usage: Usage) -> None:
-        self._launcher, self._digest, self._table, self._usage = launcher, digest, table, usage
+    def __init__(self, launcher: Launcher, key: str, table: Table, usage: Usage) -> None:
+        self._launcher, self._key, self._table, self._usage = launcher, key, table, usage
         self._process: BotProcess | None = None
         self.games: list[str] = []
         """The games that the bot enters, once it has loaded."""
-        self.unfit: Fault | None = None
-        """Set, it forfeits every game unplayed. Loading is slow to fail, so it is not tried twice."""
 
     def load(self, seed: int) -> BotProcess:
-        if self.unfit:
-            raise self.unfit.with_traceback(None)
         if self._process and self._process.failed:
             self.end_process()
         if self._process is None:
-            self._process = BotProcess(self._launcher, self._digest, self._table)
-            try:
-                self.games = self._process.load(*bot_seeds(str(seed), 1))
-            except Fault as fault:
-                self.unfit = fault
-                raise
+            self._process = BotProcess(self._launcher, self._key, self._table)
+            self.games = self._process.load(*bot_seeds(str(seed), 1))
         return self._process
 
     def begin(self, seat: int, seed: int) -> Chooser:

@@ -17,26 +17,26 @@ _OUTPUT_LINES = 10
 def try_out(
     sources: Mapping[str, Source], settings: Settings, sandboxed: bool, on_progress: Callable[[int], None]
 ) -> dict[str, list[str] | str]:
-    """By digest: the games that the bot enters, or else what went wrong. Progress is in whole bots."""
+    """By the sources' keys: the games that the bot enters, or else what went wrong. Progress is in whole bots."""
     tables = {
         game: table_for(game, settings, sandboxed, min(settings.seats, rules.table_sizes[-1]))
         for game, rules in GAMES.items()
     }
-    trials = [((digest, game), Trial(table, [digest], "trial")) for digest in sources for game, table in tables.items()]
+    trials = [((key, game), Trial(table, [key], "trial")) for key in sources for game, table in tables.items()]
     results: dict[tuple[str, str], TrialResult] = {}
     with closing(LocalPool()) as pool:
         for batch in finished(pool, trials, sources):
             results |= {key: msgpack.decode(result, type=TrialResult) for key, result in batch}
             on_progress(len(results) // len(tables))
-    return {digest: _verdict({game: results[digest, game] for game in tables}) for digest in sources}
+    return {key: _verdict({game: results[key, game] for game in tables}) for key in sources}
 
 
 def _verdict(results: dict[str, TrialResult]) -> list[str] | str:
     for game, result in results.items():
         if result.forfeit:
             when = f"in a trial game of {GAMES[game].title}" if result.games else "while loading"
-            printed = "\n".join(result.usage.last_words.splitlines()[-_OUTPUT_LINES:])
-            return f"{result.forfeit.reason} {when}: {result.forfeit.detail}" + f"\nIt printed:\n{printed}" * bool(
-                printed
-            )
+            told = [f"{result.forfeit.reason} {when}: {result.forfeit.detail}"]
+            if printed := result.usage.last_words.splitlines():
+                told += ["It printed:", *printed[-_OUTPUT_LINES:]]
+            return "\n".join(told)
     return [game for game, result in results.items() if game in result.games] or "it enters no game"

@@ -36,8 +36,8 @@ def main() -> None:
         connection = Connection(0)
         while True:
             request = msgpack.decode(connection.recv_bytes(), type=Request)
-            for digest, source in request.sources.items():
-                launcher.add(digest, source)
+            for key, source in request.sources.items():
+                launcher.add(key, source)
             try:
                 result = request.task.run(launcher, _Progress(connection).count_game)
             except (LeagueError, OSError) as error:
