@@ -48,6 +48,8 @@ SAVED = {
     "semicolons and decimal commas": LONG.replace(",", ";").replace("3\n", "3,0\n").replace("4\n", "4,00\n"),
     "bom": LONG.encode("utf-8-sig"),
     "utf-16": WIDE.replace(",", "\t").encode("utf-16"),
+    "utf-16 without a bom": WIDE.encode("utf-16-le"),
+    "a date filled in ahead": WIDE + "2026-07-01,run-mule-run,,,\n",
     "windows-1252": LONG.encode("cp1252"),
     "windows-1252, wide": WIDE.encode("cp1252"),
     "crlf": LONG.replace("\n", "\r\n"),
@@ -119,6 +121,9 @@ def test_the_example_sheet_imports(league):
         (LONG.replace(",Ann,1", ",Ann, Jr,1"), "Line 6: It has more cells than the header"),
         (WIDE.replace("Šimon", ""), "Column 4 has numbers but no heading"),
         (WIDE.replace("Šimon", "ANN"), "Line 2: Ann is in this match twice"),
+        ("date,game,Ann,Bob,Cy\n2026-05-16,stubborn-mules,1,0,O\n", "Line 2: The score of Cy is 'O'"),
+        ("date,game,Ann,Bob,Cy\n2026-05-16,stubborn-mules,1,2,3\n", "--cells ranks"),
+        (LONG.replace("16,run-mule-run,Ann,1", "17,run-mule-run,Ann,1"), "Line 6: No other row of match 2"),
         ("", "no header"),
         (bytes(range(256)) * 9, "CSV"),
     ],
@@ -130,8 +135,8 @@ def test_an_ambiguous_file_is_refused_with_its_cause(league, sheet, told):
 
 
 def test_options_settle_what_a_file_leaves_open(league):
-    write("sheet.csv", "date,Ann,Bob\n" + "05/06/2026,1,2\n" * 3)
-    league("import", "sheet.csv", "--game", "stubborn-mules", "--dates", "mdy", "--cells", "ranks")
+    write("sheet.csv", "date,Ann,Fee,Bob\n" + "05/06/2026,1,3,2\n" * 3)
+    league("import", "sheet.csv", "--game", "stubborn-mules", "--dates", "mdy", "--cells", "ranks", "--ignore", "fee")
     assert stored(league) == [("2026-05-06", {"ann": 1, "bob": 2})] * 3
     assert "in the order mdy" in league.refusal("import", write("x.csv", dated("16/05/2026", "")), "--dates", "mdy")
 
@@ -202,6 +207,16 @@ def test_a_correction_of_every_row_is_an_edit_too(league, sheet, first, second):
     league("import", "sheet.csv", *second, "--edited", "replace")
     league("import", "sheet.csv", *second, "--home", "right")
     assert league.ratings() == league.ratings("--home", "right")
+
+
+def test_a_corrected_copy_with_no_row_in_common_is_reported(league):
+    league("import", write("a.csv", "date,game,Ann,Bob\n2026-05-16,run-mule-run,4,0\n"))
+    write("b.csv", "date,game,Ann,Bob\n2026-05-16,run-mule-run,0,4\n")
+    assert "looks like an edited match" in league.refusal("import", "b.csv")
+    assert "1 new match" in league("import", "b.csv", "--edited", "add").out
+    assert "Bob is a player" in league.refusal(
+        "import", write("c.csv", "date,game,Ann,Cy,Bob\n2026-05-17,run-mule-run,4,0,two")
+    )
 
 
 def test_another_seasons_sheet_may_reuse_the_file_name_and_the_match_numbers(league):

@@ -139,7 +139,7 @@ def test_a_bots_last_instance_is_gone_before_its_next_is_made(launcher):
 )
 def test_what_a_bot_defines_goes_before_what_it_imports(launcher, bot):
     other = "def choose(view): return 'theirs'\nclass Bot:\n    def choose(self, view): return 'theirs'"
-    assert "returned 'mine'" in trial(launcher, text(bot, **{"other.py": other})).forfeit.detail
+    assert "'mine'" in trial(launcher, text(bot, **{"other.py": other})).forfeit.detail
 
 
 def test_a_failure_to_load_costs_one_game_only(launcher):

@@ -15,7 +15,9 @@ def submit(
     paths: Annotated[
         list[Path], typer.Argument(metavar="PATH", readable=False, help="A .py file, or a folder with bot.py in it.")
     ],
-    name: Annotated[str | None, typer.Option(help="Default: that of the file, or of a bot.py's folder.")] = None,
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="Default: that of the file, or of a bot.py's folder.")
+    ] = None,
     no_sandbox: NoSandbox = False,
     format: AsFormat = Format.table,
 ) -> None:
@@ -43,7 +45,9 @@ def submit(
         raise typer.Exit(1)
 
 
-def new_bot(path: Annotated[Path, typer.Argument(help="The .py file, or the folder, to make.")]) -> None:
+def new_bot(
+    path: Annotated[Path, typer.Argument(metavar="PATH", help="The .py file, or the folder, to make.")],
+) -> None:
     """Write a starter bot that plays both games.
 
     \b
@@ -76,7 +80,7 @@ def retire(ctx: typer.Context, names: Annotated[list[str], typer.Argument(metava
     from mules_league.store import players
 
     for bot, was_active in league_of(ctx).change(lambda session: [players.retire(session, name) for name in names]):
-        output.say(f"Retired {bot.label}." if was_active else f"{bot.label} was out already.")
+        output.say(f"Retired {bot.label}." if was_active else f"{bot.label} was retired already.")
 
 
 def compare(
@@ -85,7 +89,10 @@ def compare(
     b: Annotated[str, typer.Argument(metavar="B", help="Likewise.")],
     game: options.Games = None,
     margin: Annotated[
-        float, typer.Option(min=0.005, max=0.4, help="The least difference that matters: 0.05 is a score of 55%.")
+        float,
+        typer.Option(
+            metavar="SHARE", min=0.005, max=0.4, help="The least difference that matters: 0.05 is a score of 55%."
+        ),
     ] = 0.05,
     max_games: Annotated[int, typer.Option(metavar="N", min=2, help="Give up, undecided, after this many.")] = 5000,
     seats: options.Seats = None,

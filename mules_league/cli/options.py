@@ -38,6 +38,15 @@ def _game_or_both(text: str | None) -> str | None:
     return text if text == "both" else one_game(text)
 
 
+def setting(parameter: typer.CallbackParam, value: float | None) -> float | None:
+    from mules_league.settings import parse
+
+    try:
+        return None if value is None else parse(str(parameter.name), str(value))
+    except LeagueError as error:
+        raise typer.BadParameter(str(error)) from None
+
+
 def game_names() -> list[str]:
     from mules_league.games import GAMES
 
@@ -56,12 +65,14 @@ Games = Annotated[
         "--game", metavar="GAME", callback=_game_or_both, autocompletion=game_names, help=f"{_GAME}, or both."
     ),
 ]
-Seats = Annotated[int | None, typer.Option(metavar="N", help="Players at a table.")]
+Seats = Annotated[int | None, typer.Option(metavar="N", callback=setting, help="Players at a table.")]
 Seed = Annotated[str | None, typer.Option(metavar="TEXT", help="Repeat a run exactly. Default: 128 random bits.")]
 Jobs = Annotated[int | None, typer.Option(metavar="N", min=1, max=1024, help="Games at once. Default: one a core.")]
-Time = Annotated[float | None, typer.Option(metavar="SECONDS", help="CPU time per bot and game.")]
-Memory = Annotated[int | None, typer.Option(metavar="MB", help="Memory per bot.")]
-Track = Annotated[int | None, typer.Option(metavar="N", help="Length of the Stubborn Mules track, 4 to 20.")]
+Time = Annotated[float | None, typer.Option(metavar="SECONDS", callback=setting, help="CPU time per bot and game.")]
+Memory = Annotated[int | None, typer.Option(metavar="MB", callback=setting, help="Memory per bot.")]
+Track = Annotated[
+    int | None, typer.Option(metavar="N", callback=setting, help="Length of the Stubborn Mules track, 4 to 20.")
+]
 Board = Annotated[str | None, typer.Option(metavar="NAME|FILE", help="meadow, canyon or a board file.")]
 NoSandbox = Annotated[bool, typer.Option("--no-sandbox", help="Run bots unconfined. Only for bots that you trust.")]
 TournamentNumber = Annotated[

@@ -15,7 +15,10 @@ def record(
     game: Annotated[
         str,
         typer.Argument(
-            callback=options.one_game, autocompletion=options.game_names, help="stubborn-mules or run-mule-run."
+            metavar="GAME",
+            callback=options.one_game,
+            autocompletion=options.game_names,
+            help="stubborn-mules or run-mule-run.",
         ),
     ],
     result: Annotated[
@@ -59,10 +62,11 @@ class Edited(StrEnum):
 
 def import_(
     ctx: typer.Context,
-    file: Annotated[Path, typer.Argument(help="CSV, TSV or xlsx, of up to 64 MB and a million rows.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="CSV, TSV or xlsx, of up to 64 MB and a million rows.")],
     game: OneGame = None,
     dates: Annotated[DateOrder | None, typer.Option(help="The order of day, month and year.")] = None,
     cells: Annotated[Cells | None, typer.Option(help="What a column for each player holds. Default: scores.")] = None,
+    ignore: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Pass over it. Can be repeated.")] = None,
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Which sheet of a workbook.")] = None,
     edited: Annotated[Edited | None, typer.Option(help="What to do with rows edited since an earlier import.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")] = False,
@@ -84,7 +88,7 @@ def import_(
     from mules_league.text import counted
 
     with output.progress("Reading", None):
-        results = read_sheet(read_grid(file, sheet), game, dates, cells)
+        results = read_sheet(read_grid(file, sheet), game, dates, cells, ignore or [])
     with league_of(ctx).write(keep=not (dry_run or results.problems)) as session:
         done = importer.import_sheet(session, results, file, edited, output.track)
     for remark in done.notes:
@@ -96,8 +100,8 @@ def import_(
 
 def rename(
     ctx: typer.Context,
-    old: str,
-    new: str,
+    old: Annotated[str, typer.Argument(metavar="OLD", help="A person or a bot.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="The new name.")],
     merge: Annotated[bool, typer.Option("--merge", help="OLD and NEW are one person: join their results.")] = False,
 ) -> None:
     """Rename a player, or merge two.

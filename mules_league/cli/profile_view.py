@@ -38,7 +38,7 @@ def show(profile: Profile) -> None:
         say("\nLatest forfeits", "bold")
     for before, mishap in zip([None, *profile.forfeits], profile.forfeits, strict=False):
         say(f"Match {mishap.match}, {GAMES[mishap.game].title}: {mishap.reason}", "red")
-        if before and (before.detail, before.output) == (mishap.detail, mishap.output):
+        if before and before.detail == mishap.detail:
             say("  The same again.")
             continue
         say(indent(mishap.detail, "  "))

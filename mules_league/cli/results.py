@@ -34,7 +34,7 @@ def leaderboard(
         rows = leaderboard(session, game, people=people or not bots, bots=bots or not people, retired=all_)
     if not rows:
         lack = "Nobody here is rated yet" if league.exists else f"There is no league in {league.home} yet"
-        output.note(f"{lack}. Start with `league run-tournament` or `league record`.")
+        output.note(f"{lack}. Start with `league submit` and `league run-tournament`, or `league record`.")
     if format is Format.table:
         views.leaderboard(rows)
     else:
@@ -43,7 +43,7 @@ def leaderboard(
 
 def show(
     ctx: typer.Context,
-    name: Annotated[str, typer.Argument(help="A person, a bot or name@version.")],
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A person, a bot or name@version.")],
     format: AsFormat = Format.table,
 ) -> None:
     """Show a player's versions, curve, results and forfeits.
@@ -108,7 +108,7 @@ def matches(
 
 def replay(
     ctx: typer.Context,
-    match: Annotated[int, typer.Argument(help="Its number, from `league matches`.")],
+    match: Annotated[int, typer.Argument(metavar="MATCH", help="Its number, from `league matches`.")],
     step: Annotated[bool, typer.Option("--step", help="Wait for Enter after each turn.")] = False,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a self-contained page instead.")] = None,
 ) -> None:
@@ -176,7 +176,7 @@ def export(
 def site(
     ctx: typer.Context,
     folder: Annotated[Path, typer.Argument(metavar="DIR", file_okay=False, help="Made if need be.")],
-    title: Annotated[str, typer.Option(help="The heading of every page.")] = "Mules League",
+    title: Annotated[str, typer.Option(metavar="TEXT", help="The heading of every page.")] = "Mules League",
 ) -> None:
     """Write the league as web pages, with replays.
 

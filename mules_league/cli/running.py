@@ -23,7 +23,7 @@ def resume_command(ctx: typer.Context) -> str:
     for option in ("jobs", "cluster"):
         if ctx.params[option]:
             words += [f"--{option}", str(ctx.params[option])]
-    return shlex.join(words + ["--no-sandbox"] * ctx.params["no_sandbox"])
+    return shlex.join([*words, "--no-sandbox"] if ctx.params["no_sandbox"] else words)
 
 
 def run(league: League, wishes: plan.Wishes, jobs: int | None, cluster: str | None, resume: str) -> int:
@@ -48,9 +48,9 @@ def _play(run: Coordinator, resume: str) -> None:
             with output.progress("Playing", run.tournament.games, run.games_kept) as advance:
                 run.play(stopped, advance)
         except LeagueError as error:
-            raise LeagueError(f"{error}\nThe games stored so far are safe. To go on: {resume}") from None
+            raise LeagueError(f"{error}\nThe games stored so far are safe. To go on:\n  {resume}") from None
     if run.tournament.games_done < run.tournament.games:
-        output.note(f"Stopped, with {run.games_kept:,} of {run.tournament.games:,} games kept. To go on: {resume}")
+        output.note(f"Stopped, with {run.games_kept:,} of {run.tournament.games:,} games kept. To go on:\n  {resume}")
         raise typer.Exit(130)
 
 
@@ -59,11 +59,12 @@ def _announce(run: Coordinator) -> None:
     left = f", {tournament.games - run.games_kept:,} of them still to play" if run.games_kept else ""
     output.note(f"Tournament {tournament.id}: {counted(tournament.games, 'game')}{left}.", "bold")
     for game, tables in schedule.tables.items():
-        selection = f" (a balanced selection of {tables.possible:,})" if len(tables) < tables.possible else ""
         output.note(
             f"  {GAMES[game].title}: {len(tournament.entrants[game])} bots, {counted(len(tables), 'table')} "
-            f"of {tournament.settings.seats}{selection}, {schedule.games_a_table:,} games each"
+            f"of {tournament.settings.seats}, {schedule.games_a_table:,} games each"
         )
+        if len(tables) < tables.possible:
+            output.note(f"    These are a balanced selection of the {tables.possible:,} possible tables.")
     if schedule.games_a_table != tournament.settings.games:
         output.note("  The games a table are rounded up, so that every deal is played from every seat.")
 

@@ -14,6 +14,7 @@ from mules_league.games import GAMES, Event, State
 from mules_league.games.record import Forfeit, Record
 from mules_league.people.sitting import Sitting
 from mules_league.reports.replay import Replay
+from mules_league.text import printable
 from mules_league.tournament.referee import Chooser
 
 WIDTH = 80
@@ -47,6 +48,10 @@ class _Screen:
     def draw(self, frame: Frame) -> None:
         self.console.print(Text.assemble("\n", self.story.text(frame), "\n"))
 
+    def explain(self, forfeits: Iterable[Forfeit]) -> None:
+        for forfeit in forfeits:
+            self.console.print(Text(f"Why {self.story.names[forfeit.seat]} forfeited: {printable(forfeit.detail)}"))
+
     def ask(self, prompt: str) -> str:
         try:
             answer = self.console.input(Text(prompt, "bold")).strip().lower()
@@ -72,6 +77,7 @@ def show_replay(replay: Replay, step: bool) -> None:
                 if step:
                     screen.ask("Enter for the next turn, q to stop: ")
         screen.console.print(Text(ending.caption, "bold"))
+        screen.explain(replay.record.forfeits)
 
 
 class _Person:
@@ -90,7 +96,7 @@ class _Person:
         if self._hide:
             screen.ask(f"{story.names[seat]}, press Enter when only you can see the screen: ")
         screen.draw(story.frame)
-        screen.console.print(Text(f"{story.names[seat]}, you play for ") + story.holdings_text(seat))
+        screen.console.print(Text(f"{story.names[seat]}, {story.holdings_are}: ") + story.holdings_text(seat))
         moves = {str(number): move for number, move in enumerate(state.legal_moves, 1)}
         screen.console.print(Columns([Text(f"{number:>2}) {move}") for number, move in moves.items()], padding=(0, 2)))
         moves |= {str(move): move for move in state.legal_moves}
@@ -118,4 +124,5 @@ def play(sitting: Sitting, seed: str) -> Record | None:
     screen.draw(ending)
     screen.seats(holdings=True)
     screen.console.print(Text(ending.caption, "bold"))
+    screen.explain(forfeits)
     return record

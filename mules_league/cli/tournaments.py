@@ -13,14 +13,19 @@ def run_tournament(
     ctx: typer.Context,
     game: options.Games = None,
     seats: options.Seats = None,
-    games: Annotated[int | None, typer.Option(metavar="N", help="Games a table.")] = None,
+    games: Annotated[int | None, typer.Option(metavar="N", callback=options.setting, help="Games a table.")] = None,
     seed: options.Seed = None,
     jobs: options.Jobs = None,
     time: options.Time = None,
     memory: options.Memory = None,
     track: options.Track = None,
     board: options.Board = None,
-    bots: Annotated[str | None, typer.Option(metavar="A,B,..", help="An unrated friendly among just these.")] = None,
+    bots: Annotated[
+        str | None,
+        typer.Option(
+            metavar="A,B,..", help="An unrated friendly among just these. Put a name with a comma in double quotes."
+        ),
+    ] = None,
     challenger: Annotated[str | None, typer.Option(metavar="NAME", help="Only the tables with this bot.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Finish the latest unfinished tournament.")] = False,
     cluster: Annotated[
@@ -63,7 +68,9 @@ def run_tournament(
 
 def standings(
     ctx: typer.Context,
-    tournament: Annotated[int | None, typer.Argument(help="Its number. Default: the latest.")] = None,
+    tournament: Annotated[
+        int | None, typer.Argument(metavar="TOURNAMENT", help="Its number. Default: the latest.")
+    ] = None,
     format: AsFormat = Format.table,
 ) -> None:
     """Show one tournament's table and head-to-head grid.

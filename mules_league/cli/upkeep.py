@@ -14,7 +14,7 @@ _DIFFERENCES_SHOWN = 100
 
 def void(
     ctx: typer.Context,
-    match: Annotated[int | None, typer.Argument(help="Its number, from `league matches`.")] = None,
+    match: Annotated[int | None, typer.Argument(metavar="MATCH", help="Its number, from `league matches`.")] = None,
     tournament: options.TournamentNumber = None,
     undo: Annotated[bool, typer.Option("--undo", help="Put it back.")] = False,
 ) -> None:
@@ -43,8 +43,8 @@ def void(
 
 def config(
     ctx: typer.Context,
-    key: Annotated[str | None, typer.Argument(help="The setting to show or change.")] = None,
-    value: Annotated[str | None, typer.Argument(help="Its new value.")] = None,
+    key: Annotated[str | None, typer.Argument(metavar="KEY", help="The setting to show or change.")] = None,
+    value: Annotated[str | None, typer.Argument(metavar="VALUE", help="Its new value.")] = None,
     format: AsFormat = Format.table,
 ) -> None:
     """Show or change this league's defaults.
@@ -129,7 +129,7 @@ def verify(
         output.say(f"All is in order: {counted(matches.count(session), 'match', 'matches')}, standings and ratings.")
 
 
-def backup(ctx: typer.Context, file: Annotated[Path, typer.Argument(help="The new file.")]) -> None:
+def backup(ctx: typer.Context, file: Annotated[Path, typer.Argument(metavar="FILE", help="The new file.")]) -> None:
     """Write a consistent copy of the league, even during a run.
 
     To use the copy, put it in an empty folder as league.db and pass that folder as --home.

@@ -56,7 +56,7 @@ def leaderboard(rows: Sequence[Row]) -> None:
             [
                 (
                     *ranked(row),
-                    row.label + " (out)" * (not row.active),
+                    row.label if row.active else f"{row.label} (retired)",
                     f"{row.rating:z.2f}",
                     f"{row.mu:.2f} ± {row.sigma:.2f}",
                     f"{row.games:,}",
@@ -80,8 +80,9 @@ def standings(league: League, number: int | None, format: Format) -> None:
         output.as_json(report.as_data(tournament, tables))
         return
     if format is Format.csv:
-        if tournament.voided or tournament.games_done < tournament.games:
-            output.note(f"Take care: tournament {tournament.id} is {report.status_of(tournament)}.", "yellow")
+        if (status := report.status_of(tournament)) != "rated":
+            finish = " `league run-tournament --resume` finishes it." if "unfinished" in status else ""
+            output.note(f"These grades are of tournament {tournament.id} ({status}).{finish}", "yellow")
         sheet = report.grade_sheet(tables)
         output.as_data(sheet, format, sheet[0])
         return
@@ -94,7 +95,7 @@ def standings(league: League, number: int | None, format: Format) -> None:
             [
                 (
                     *ranked(row),
-                    row.player.label + " (benched)" * row.benched,
+                    f"{row.player.label} (benched)" if row.benched else row.player.label,
                     percent(row.tally.share),
                     " to ".join(f"{percent(end):>5}" for end in row.tally.interval),
                     f"{row.tally.games:,}",

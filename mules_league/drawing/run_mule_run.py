@@ -15,8 +15,12 @@ _ROW, _LANE, _MARGIN = 30, 44, 54
 
 
 class RunMuleRunStory(Story):
-    legend = "r↑ moves red on, towards lane a. A white arrow (w) moves the last mule."
+    legend = (
+        "[R] is the red mule. Landing on r↑ or r↓ moves red on, up or down the screen;\n"
+        "w moves the last mule. The card red>blue bets on red first and blue second."
+    )
     guide = "An arrow moves the mule of its letter; W moves the last. Cards bet on first and second. Brown is mud."
+    holdings_are = "your cards"
     arrivals = "Podium"
     secret = True
     state: RunMuleRunState
@@ -25,7 +29,9 @@ class RunMuleRunStory(Story):
         return self.state.hands[seat]
 
     def _now(self, caption: str) -> Frame:
-        status = f"Turn {self.state.turns + 1}" + ", and the mud has dried" * (self.state.turns >= MUD_DRIES_AFTER)
+        status = f"Turn {self.state.turns + 1}"
+        if self.state.turns >= MUD_DRIES_AFTER:
+            status += ", and the mud has dried"
         return Frame(caption, self.state.positions, self.state.podium, status=status)
 
     def _tell(self, event: Event) -> list[Frame]:

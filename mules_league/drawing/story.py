@@ -66,10 +66,11 @@ class Story:
     """Follows one game on a state of its own. A subclass for each game tells and draws it."""
 
     legend: str
-    """One line that explains the board in a terminal; `guide` does so for the scene."""
+    """What explains the board in a terminal; `guide` does so for the scene."""
     guide: str
     arrivals: str
     """What the game calls the pieces that have arrived."""
+    holdings_are: str
     secret = False
     """Whether a seat's holdings are hidden from the others."""
     state: State

@@ -14,6 +14,7 @@ _STEP, _MARGIN = 50, 34
 class StubbornMulesStory(Story):
     legend = "A colour on one die goes 1 forward, on two 1 back, and on three 3 forward."
     guide = f"{legend} Mules have ears, and shepherds are square."
+    holdings_are = "your mule"
     arrivals = "Home"
     state: StubbornMulesState
     _roller = 0

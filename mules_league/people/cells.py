@@ -71,7 +71,9 @@ def read_grid(path: Path, tab: str | None) -> Grid:
 
 
 def _from_text(path: Path) -> Grid | None:
-    decoded = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    decoded = charset_normalizer.from_path(
+        path, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"], threshold=1
+    ).best()
     if decoded is None:
         raise LeagueError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV or xlsx.")
     text = io.StringIO(str(decoded), newline="")

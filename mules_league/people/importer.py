@@ -39,6 +39,9 @@ def import_sheet(session: Session, sheet: Sheet, path: Path, edits: str | None, 
     """`edits` says what to do with an edited row: `replace` its match, `add` it as another, or None to refuse."""
     results, everyone, where = sheet.results, players.everyone(session), ascii(str(path.resolve()))
     notes = [*sheet.notes, *_use_current_names(session, results, list(everyone.values()))]
+    for heading in sheet.wordy_columns:
+        if players.versions_of(session, heading):
+            raise LeagueError(f"{heading} is a player, but that column has no numbers. Correct it, or pass --ignore.")
     rows = [_facts(at, r.label, r, [name.key for name in r.names]) for at, r in enumerate(results)]
     keys = {number: player.key for number, player in everyone.items()}
     stored = [

@@ -69,14 +69,18 @@ def reconcile(rows: list[Facts], stored: list[Facts], sheets_at_path: set[int]) 
     known = pair(("label", *_SAME, "scores")) + pair((*_SAME, "scores"))
     known += pair(_SAME, lambda match: not match.scores) + pair(_SAME, row_if=lambda row: not row.scores)
     shared = Counter(match.sheet for _, match in known if match.sheet)
-    edited = []
+    related, edited = sheets_at_path | shared.keys(), []
     for sheets, ways in (
         ({match.sheet for match in spare if match.sheet}, _EDIT_OF_ANY_SHEET),
         (shared.keys(), _EDIT_OF_SAME_SHEET),
-        (sheets_at_path | shared.keys(), _EDIT_OF_SAME_PATH),
+        (related, _EDIT_OF_SAME_PATH),
     ):
         missing = {match for match in spare if match.sheet in sheets and not match.void}
         for fields in ways:
             edited += pair(fields, missing.__contains__)
-    dropped = [match for match in spare if match.sheet in shared and not match.void]
+    # Where neither has a match number, nothing else tells a corrected copy from a second sheet of that evening.
+    edited += pair(
+        ("day", "game", "players"), lambda m: bool(m.sheet) and not (m.label or m.void), lambda r: not r.label
+    )
+    dropped = [match for match in spare if match.sheet in related and not match.void]
     return Reconciled(list(unpaired), known, edited, dropped, shared.most_common(1)[0][0] if shared else None)

@@ -38,11 +38,14 @@ def told(day: str, names: Sequence[str], ranks: Sequence[int], scores: Sequence[
     return f"{day}: {finishing_order(names, ranks, scores)}"
 
 
-def finishing_order(names: Sequence[str], ranks: Sequence[int], scores: Sequence[int] | None) -> str:
-    """Like `Ann 4 > Bob 2 = Cy 2`."""
+def finishing_order(names: Sequence[str], ranks: Sequence[int], scores: Sequence[int | None] | None) -> str:
+    """Like `Ann (4) > Bob (2) = Cy (2)`."""
     words, previous = [], None
     for seat in sorted(range(len(names)), key=ranks.__getitem__):
-        words += ["=" if ranks[seat] == previous else ">", names[seat] + (f" {scores[seat]}" if scores else "")]
+        words += [
+            "=" if ranks[seat] == previous else ">",
+            names[seat] + (f" ({scores[seat]})" if scores and scores[seat] is not None else ""),
+        ]
         previous = ranks[seat]
     return " ".join(words[1:])
 

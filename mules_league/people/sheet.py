@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
-from itertools import pairwise
+from itertools import compress, pairwise
 
 from mules_league.errors import LeagueError
 from mules_league.games import GAMES
 from mules_league.games.protocol import ranks_of
-from mules_league.names import game_named
+from mules_league.names import game_named, key_of
 from mules_league.people import dates
 from mules_league.people.cells import Grid, Row, meaning
 from mules_league.people.result import Entered, Name, checked, read_name, whole_number
@@ -21,6 +22,7 @@ from mules_league.text import counted, from_cell
 
 _SUMS = re.compile(r"(?i)((grand |sub)?totals?|sum|average|summe|gesamt):?")
 """What a row without a date may start with, if it only adds up the others."""
+_MEANT_AS_NUMBER = re.compile(r"[=+-]?\d+([.,]\d*|st|nd|rd|th|[=?*])?|[OolI]")
 _ABSENT = {"", "-", "–", "—", "n/a", "na", "#n/a", "null", "none", "nan"}
 
 
@@ -31,6 +33,8 @@ class Sheet:
     problems: dict[int, str] = field(default_factory=dict)
     """By line."""
     notes: list[str] = field(default_factory=list)
+    wordy_columns: list[str] = field(default_factory=list)
+    """Headings that could be players', but have no number below them."""
 
 
 @dataclass
@@ -47,8 +51,15 @@ class _Table:
     yardsticks: list[Belief | None] = field(default_factory=list)
 
 
-def read_sheet(grid: Grid, game: str | None, date_order: str | None, cells: str | None) -> Sheet:
+def read_sheet(grid: Grid, game: str | None, date_order: str | None, cells: str | None, ignore: Sequence[str]) -> Sheet:
     """`cells` says whether a column for each player holds `scores` or `ranks`."""
+    unwanted = {key_of(heading): heading for heading in ignore}
+    for key in unwanted.keys() - set(map(key_of, grid.header)):
+        raise LeagueError(f"The sheet has no column {unwanted[key]!r} to ignore. It has {', '.join(grid.header)}.")
+    kept = [key_of(heading) not in unwanted for heading in grid.header]
+    if unwanted:
+        rows = [(line, [*compress(row, kept), *row[len(kept) :]]) for line, row in grid.rows]
+        grid = Grid(list(compress(grid.header, kept)), [row for row in rows if any(row[1])])
     return _Reader(grid, game, date_order, cells).read()
 
 
@@ -56,6 +67,8 @@ class _Reader:
     def __init__(self, grid: Grid, game: str | None, date_order: str | None, cells: str | None) -> None:
         self._sheet, self._header, self._game, self._cells = Sheet(), grid.header, game, cells
         self._at = _find_columns(grid.header)
+        if "date" not in self._at:
+            raise LeagueError("The sheet's date column cannot be ignored.")
         if "game" not in self._at and game is None:
             raise LeagueError(f"The sheet has no `game` column. Add one, or pass --game {' or '.join(GAMES)}.")
         self._rows = list(self._padded(grid.rows))
@@ -74,7 +87,7 @@ class _Reader:
                 ranks, scores = table.ranks or None, table.scores or None
                 result = checked(table.game, day, table.names, ranks, scores, refereed=any(table.yardsticks))
             except LeagueError as error:
-                self._sheet.problems[table.line] = str(error)
+                self._sheet.problems.setdefault(table.line, str(error))
             else:
                 result.yardsticks, result.label, result.line = (table.yardsticks or None, table.label, table.line)
                 self._sheet.results.append(result)
@@ -141,6 +154,12 @@ class _Reader:
             except LeagueError as error:
                 self._sheet.problems[line] = str(error)
                 spoilt.add(label)
+        parts = Counter(table.label for table in tables.values())
+        for table in tables.values():
+            if len(table.names) == 1 and parts[table.label] > 1:
+                self._sheet.problems.setdefault(
+                    table.line, f"No other row of match {table.label} has this date and game."
+                )
         # A match with a bad row would only be reported again, as short of players.
         incomplete = {id(table) for (label, *_), table in by_text.items() if label in spoilt}
         return [table for table in tables.values() if id(table) not in incomplete]
@@ -168,11 +187,14 @@ class _Reader:
                     if cells[at].lower() not in _ABSENT:
                         table.names.append(name)
                         values.append(_number(cells[at], f"{what} of {name.text}"))
-                tables.append(table)
+                if table.names:  # or else a date that was filled in ahead
+                    tables.append(table)
             except LeagueError as error:
                 self._sheet.problems[line] = str(error)
-        if self._cells is None and len(tables) > 2 and all(_could_be_ranks(table.scores) for table in tables):
-            raise LeagueError("Every row could be ranks as well as scores. Pass --cells ranks or --cells scores.")
+        if self._cells is None and tables and all(_could_be_ranks(table.scores) for table in tables):
+            if len(tables) > 2 or any(max(table.scores) not in GAMES[table.game].possible_scores for table in tables):
+                raise LeagueError("Every row looks like ranks, not scores. Pass --cells ranks or --cells scores.")
+            self._sheet.notes.append("The cells are read as scores. If they are places, pass --cells ranks.")
         return tables
 
     def _player_columns(self) -> dict[int, Name]:
@@ -181,13 +203,14 @@ class _Reader:
             if at in [self._at.get(column) for column in ("match", "date", "game")]:
                 continue
             filled = {cells[at] for _, cells in self._rows if cells[at].lower() not in _ABSENT}
-            numeric = any(whole_number(cell) is not None for cell in filled)
+            numeric = any(map(_MEANT_AS_NUMBER.fullmatch, filled))
             if numeric and not heading and at > 0:
                 raise LeagueError(f"Column {at + 1} has numbers but no heading. Put the player's name above it.")
             if numeric and heading and not meaning(heading):
                 columns[at] = read_name(from_cell(heading))
             elif filled and heading:
                 ignored.append(heading)
+        self._sheet.wordy_columns = [heading for heading in ignored if not meaning(heading)]
         if self._rows and len(columns) < 2:
             raise LeagueError("The sheet needs a `player` column, or a column of scores for each player.")
         if ignored:

@@ -6,6 +6,7 @@ from typing import Any
 from sqlmodel import Session, select
 
 from mules_league.games import GAMES
+from mules_league.games.record import ends_early
 from mules_league.people.result import finishing_order
 from mules_league.store import matches, players
 from mules_league.store.tables import Match, Tournament
@@ -16,10 +17,12 @@ SHEET_COLUMNS = ("match", "date", "game", "player", "rank", "score", "bot_mu", "
 
 def result_of(summary: dict[str, Any]) -> str:
     """A summary's finishing order, in words."""
-    names = list(summary["players"])
+    names, scores = list(summary["players"]), list(summary["scores"] or ())
     for forfeit in summary["forfeits"]:
         names[forfeit.seat] += f" ({forfeit.reason})"
-    scores = None if GAMES[summary["game"]].one_winner or summary["forfeits"] else summary["scores"]
+        scores[forfeit.seat] = None
+    if GAMES[summary["game"]].one_winner or ends_early(len(names), summary["forfeits"]):
+        scores = []
     return ("VOID " if summary["void"] else "") + finishing_order(names, summary["ranks"], scores)
 
 

@@ -24,7 +24,7 @@ def replay_of(session: Session, number: int, reader: matches.Reader | None = Non
     match, reader = matches.get(session, number), reader or matches.Reader(session)
     rules, record = reader.rules(match), reader.record(match)
     story = story_of(rules.start(record.deal), [session.get_one(Player, player).label for player in match.players])
-    heading = f"Match {number}: {rules.title}, {match.day}" + " (void)" * match.voided
+    heading = f"Match {number}: {rules.title}, {match.day}" + (" (void)" if match.voided else "")
     try:
         return Replay(heading, story, record, story.frames(record))
     except (IllegalMoveError, KeyError):

@@ -38,9 +38,12 @@ def standings(session: Session, tournament: Tournament) -> dict[str, list[Standi
 
 
 def status_of(tournament: Tournament) -> str:
-    kind = "void" if tournament.voided else "rated" if tournament.rated else "friendly"
-    unfinished = ", unfinished" * (tournament.games_done < tournament.games)
-    return kind + unfinished + ", no sandbox" * (not tournament.sandboxed)
+    words = ["void" if tournament.voided else "rated" if tournament.rated else "friendly"]
+    if tournament.games_done < tournament.games:
+        words.append("unfinished")
+    if not tournament.sandboxed:
+        words.append("no sandbox")
+    return ", ".join(words)
 
 
 @dataclass

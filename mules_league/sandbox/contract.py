@@ -43,5 +43,7 @@ def seed_generators(seed: int) -> None:
 
 def illegal(returned: object, legal_moves: Sequence[Event]) -> str:
     what = f"the move '{returned}'" if isinstance(returned, Event) else reprlib.repr(returned)
+    if isinstance(returned, str):
+        return f"returned the text {what}, but must return one of the objects in view.legal_moves"
     choices = ", ".join(map(str, legal_moves))
     return f"returned {what}, which is not one of view.legal_moves ({choices})"

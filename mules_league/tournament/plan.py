@@ -48,8 +48,8 @@ def decide(session: Session, wishes: Wishes, note: Note) -> Tournament:
     field = players.active_bots(session) if friends is None else _named(session, friends)
     newcomer = players.find_bot(session, wishes.challenger) if wishes.challenger else None
     if newcomer and newcomer not in field:
-        raise LeagueError(f"{newcomer.label} is not among the entrants. Submit it again, or add it to --bots.")
-    entrants = _entrants(field, newcomer, settings, note)
+        raise LeagueError(f"{newcomer.label} is retired, or not in --bots. Submit it again, or add it there.")
+    entrants = _entrants(field, newcomer, settings, "(`league submit`)" if friends is None else "in --bots", note)
     seed = new_seed() if wishes.seed is None else wishes.seed
     labels = {game: [bot.label for bot in bots] for game, bots in entrants.items()}
     identity = json.encode([ascii(seed), labels, newcomer and newcomer.label, settings], order="sorted")
@@ -107,7 +107,9 @@ def _named(session: Session, labels: Sequence[str]) -> list[Player]:
     return sorted(bots.values(), key=lambda bot: (bot.key, bot.version))
 
 
-def _entrants(field: list[Player], newcomer: Player | None, settings: Settings, note: Note) -> dict[str, list[Player]]:
+def _entrants(
+    field: list[Player], newcomer: Player | None, settings: Settings, how: str, note: Note
+) -> dict[str, list[Player]]:
     entrants, obstacles, seats = {}, [], settings.seats
     for game in settings.game_names:
         rules, bots = GAMES[game], [bot for bot in field if game in bot.games]
@@ -118,7 +120,7 @@ def _entrants(field: list[Player], newcomer: Player | None, settings: Settings, 
         elif len(bots) < seats:
             fewer = f", or play with --seats {len(bots)}" if len(bots) > 1 else ""
             shortage = f"{rules.title} has {counted(len(bots), 'entrant')} for {seats} seats"
-            obstacles.append((shortage, f"Enter {seats - len(bots)} more (`league submit`){fewer}."))
+            obstacles.append((shortage, f"Enter {seats - len(bots)} more {how}{fewer}."))
         else:
             entrants[game] = bots
     if not entrants:
