@@ -13,7 +13,8 @@ from mules_league.errors import LeagueError
 from mules_league.games import StubbornMules
 from mules_league.games.record import Reason
 from mules_league.sandbox.launcher import Launcher
-from mules_league.sandbox.source import ENTRY, Source
+from mules_league.sandbox.source import Source
+from mules_league.sandbox.wire import ENTRY
 from mules_league.settings import Settings
 from mules_league.tournament.block import Trial, TrialResult, table_for
 

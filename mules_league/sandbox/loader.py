@@ -10,15 +10,15 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
 from importlib.util import decode_source
 from types import CodeType, ModuleType
+from typing import Any
 
-from mules_league.sandbox.source import ENTRY
+from mules_league.sandbox.wire import ENTRY
 
 
-class BotModules(Loader):
+class BotModules:
     """A finder and loader for `sys.meta_path`. Make it before the process is confined."""
 
     def __init__(self, folder: str, filename: str) -> None:
@@ -76,11 +76,15 @@ class BotModules(Loader):
         stem = name.replace(".", "/")
         for file in (f"{stem}/__init__.py", f"{stem}.py"):
             if file in self._sources:
-                spec = ModuleSpec(name, self, origin=f"{self._folder}/{file}", is_package=file != f"{stem}.py")
+                loader: Any = self
+                spec = ModuleSpec(name, loader, origin=f"{self._folder}/{file}", is_package=file != f"{stem}.py")
                 spec.has_location = True
                 return spec
         if name not in sys.stdlib_module_names and any(file.startswith(f"{stem}/") for file in self._sources):
             return ModuleSpec(name, None, is_package=True)
+        return None
+
+    def create_module(self, spec: ModuleSpec) -> None:
         return None
 
     def exec_module(self, module: ModuleType) -> None:

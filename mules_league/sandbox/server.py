@@ -17,7 +17,6 @@ from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
-import psutil
 from msgspec import msgpack
 
 from mules_league.games import GAMES
@@ -65,7 +64,7 @@ def _prepare_confinement(libraries: list[str]) -> Confinement:
 
 def _serve(control: socket.socket, confinement: Confinement | None, children: set[int]) -> None:
     """A request with pipes forks a bot and is answered with its pid; one without ends a bot."""
-    size = psutil.Process().memory_info().vms
+    size = _address_space()
     while True:
         request, pipes, _, _ = socket.recv_fds(control, MAX_REQUEST, 3)
         if not request:
@@ -87,6 +86,14 @@ def _serve(control: socket.socket, confinement: Confinement | None, children: se
         for pipe in pipes:
             os.close(pipe)
         control.sendall(b"%d" % pid)
+
+
+def _address_space() -> int:
+    """Read without psutil: whatever this process loads makes every fork slower."""
+    if sys.platform != "linux":
+        return 0
+    with open("/proc/self/statm") as pages:
+        return int(pages.read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
 
 
 @cache

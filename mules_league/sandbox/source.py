@@ -8,8 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from mules_league.errors import LeagueError
-
-ENTRY = "bot.py"
+from mules_league.sandbox.wire import ENTRY
 
 
 class Source(Struct, frozen=True):

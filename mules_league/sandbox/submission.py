@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mules_league.errors import LeagueError
-from mules_league.sandbox.source import ENTRY, Source
+from mules_league.sandbox.source import Source
+from mules_league.sandbox.wire import ENTRY
 from mules_league.text import printable
 
 MAX_FILES = 500

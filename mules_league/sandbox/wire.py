@@ -15,6 +15,7 @@ from mules_league.errors import LeagueError
 from mules_league.games import GAMES, Event, Rules
 from mules_league.games.record import Reason
 
+ENTRY = "bot.py"
 MAX_ANSWER = 4096  # PIPE_BUF
 MAX_REQUEST = 65536
 CONFINED = b"+"
