@@ -127,7 +127,7 @@ def compare(
     seed, results = new_seed() if seed is None else seed, []
     for name in compare.common_games(*pair, settings, not no_sandbox):
         table, title = table_for(name, settings, not no_sandbox), GAMES[name].title
-        with output.progress(title, max_games) as advance:
+        with output.progress(title, max_games, left="at most") as advance:
             for result in compare.compare(*pair, table, seed=seed, margin=margin, max_games=max_games, jobs=jobs):
                 advance(result.games, f"{title}: A scores {result.score:.1%}")
         results.append(result)

@@ -95,7 +95,7 @@ def _flat(value: object) -> object:
 
 
 @contextmanager
-def progress(what: str, total: int | None, done: int = 0) -> Iterator[Callable[..., None]]:
+def progress(what: str, total: int | None, done: int = 0, left: str = "left") -> Iterator[Callable[..., None]]:
     """A bar with the time left, on a terminal. Gives a function that takes the count, and a new label."""
     errors = console(stderr=True)
     if not errors.is_terminal:
@@ -105,7 +105,7 @@ def progress(what: str, total: int | None, done: int = 0) -> Iterator[Callable[.
 
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     # Stdout may be a file that is being written meanwhile, so it is left alone.
-    with Progress(*columns, "left", console=errors, transient=True, redirect_stdout=False, refresh_per_second=4) as bar:
+    with Progress(*columns, left, console=errors, transient=True, redirect_stdout=False, refresh_per_second=4) as bar:
         task = bar.add_task(what, total=total, completed=done)
         yield lambda count, label=what: bar.update(task, completed=count, description=label)
 
