@@ -21,7 +21,7 @@ from mules_league.ratings.skill import Belief
 from mules_league.text import counted, from_cell
 
 _SUMS = re.compile(r"(?i)((grand |sub)?totals?|sum|average|summe|gesamt):?")
-"""What a row without a date may start with, if it only adds up the others."""
+"""What stands in place of the date in a row that only adds up the others."""
 _MEANT_AS_NUMBER = re.compile(r"[=+-]?\d+([.,]\d*|st|nd|rd|th|[=?*])?|[OolI]")
 _ABSENT = {"", "-", "–", "—", "n/a", "na", "#n/a", "null", "none", "nan"}
 
@@ -98,10 +98,6 @@ class _Reader:
         width, bot_games = len(self._header), set()
         exported = {"tournament", "bot_mu", "match"} <= self._at.keys()
         for line, cells in rows:
-            if _SUMS.fullmatch(next(filter(None, cells))) and not any(
-                map(str.isdigit, "".join(cells[self._at["date"] :][:1]))
-            ):
-                continue
             if any(cells[width:]):
                 self._sheet.problems[line] = (
                     "It has more cells than the header. Put quotation marks round a name with a comma."
@@ -180,6 +176,8 @@ class _Reader:
     def _a_column_each(self) -> list[_Table]:
         columns, tables = self._player_columns(), []
         for line, cells in self._rows:
+            if _SUMS.fullmatch(self._cell(cells, "date") or next(filter(None, cells))):
+                continue
             try:
                 table = self._table(line, *(self._cell(cells, column) for column in ("match", "date", "game")))
                 values, what = (table.ranks, "rank") if self._cells == "ranks" else (table.scores, "score")

@@ -76,7 +76,7 @@ class BotModules:
         stem = name.replace(".", "/")
         for file in (f"{stem}/__init__.py", f"{stem}.py"):
             if file in self._sources:
-                loader: Any = self
+                loader: Any = self  # not an importlib.abc.Loader: that module would slow every fork
                 spec = ModuleSpec(name, loader, origin=f"{self._folder}/{file}", is_package=file != f"{stem}.py")
                 spec.has_location = True
                 return spec
