@@ -78,7 +78,7 @@ class Worker:
         if isinstance(failure, SandboxError):
             raise failure
         raise LeagueError(
-            f"A worker process failed {ATTEMPTS} times in a row ({failure or 'it died'}). "
+            f"A worker process failed {ATTEMPTS} times in a row ({str(failure) or 'it died'}). "
             "Check the machine's memory and process limits."
         )
 
