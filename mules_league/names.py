@@ -30,6 +30,11 @@ def key_of(name: str) -> str:
     return "".join(folded.translate(_INVISIBLE | _JOINERS).replace("’", "'").split())
 
 
+def label_of(name: str, version: int | None) -> str:
+    """`name@3` for a bot's version, and the plain name for a person."""
+    return f"{name}@{version}" if version else name
+
+
 def split_version(label: str) -> tuple[str, int | None]:
     """`name@3` as its name and version; a plain name has none."""
     found = re.fullmatch(r"(.+)@(\d{1,9})\s*", label)

@@ -87,8 +87,9 @@ def _stored_position(number: int, event: int | None, home: str | Path | None) ->
     with League(Path(home) if home else None).read() as session:
         match, reader = matches.get(session, number), matches.Reader(session)
         rules, record = reader.rules(match), reader.record(match)
+    codes = record.codes
     if event is None:
         event = record.forfeits[0].event if record.forfeits else 0
-    if not 0 <= event <= len(record.codes):
-        raise ValueError(f"match {number} has {len(record.codes)} events, so there is no position after {event}")
-    return replay(rules, record.deal, record.codes[:event])
+    if not 0 <= event <= len(codes):
+        raise ValueError(f"match {number} has {len(codes)} events, so there is no position after {event}")
+    return replay(rules, record.deal, codes[:event])

@@ -61,7 +61,7 @@ def submit(
                 candidates.append(candidate)
             except LeagueError as error:
                 verdict.detail = printable(str(error))
-    trials = try_out(untried, settings, sandboxed, on_progress) if untried else {}
+    trials = try_out(untried, settings, sandboxed, on_progress)
     for candidate in candidates:
         outcome = trials.get(candidate.source.key())
         if isinstance(outcome, str):

@@ -5,20 +5,16 @@ Usage: python scripts/new-migration.py 0002 add_something
 
 import sys
 
-from alembic import command
 from alembic.autogenerate import produce_migrations, render_python_code
-from alembic.config import Config
 from alembic.migration import MigrationContext
 from sqlalchemy import create_engine
 
-from mules_league.store.database import MIGRATIONS, REVISION
+from mules_league.store.database import MIGRATIONS, REVISION, migrate
 from mules_league.store.tables import Table
 
 revision, name = sys.argv[1:]
 with create_engine("sqlite://").begin() as connection:
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(MIGRATIONS))
-    command.upgrade(config, "head")
+    migrate(connection)
     changes = produce_migrations(MigrationContext.configure(connection), Table.metadata).upgrade_ops
 
 

@@ -6,6 +6,7 @@ from textwrap import indent
 from mules_league.cli import output
 from mules_league.cli.output import percent, say
 from mules_league.games import GAMES
+from mules_league.names import label_of
 from mules_league.reports.profile import InGame, Point, Profile
 from mules_league.text import counted
 
@@ -15,7 +16,7 @@ _CURVE_WIDTH = 48
 
 
 def show(profile: Profile) -> None:
-    say(f"{profile.name}@{profile.version}" if profile.version else profile.name, "bold")
+    say(label_of(profile.name, profile.version), "bold")
     if profile.versions:
         output.table(
             ["Version", ">Added", ">Source", ">Games", *[f">{rules.title}" for rules in GAMES.values()]],

@@ -82,7 +82,7 @@ class Story:
         """The latest."""
         self._forfeits_told = 0
 
-    def catch_up(self, codes: Sequence[int], forfeits: Sequence[Forfeit] = ()) -> Iterator[Frame]:
+    def catch_up(self, codes: Sequence[int], forfeits: Sequence[Forfeit]) -> Iterator[Frame]:
         """The frames for the events and forfeits that have not been told yet."""
         while True:
             done = len(self.state.codes)

@@ -55,7 +55,8 @@ def import_sheet(session: Session, sheet: Sheet, path: Path, edits: str | None, 
     roster, problems, columns = Roster(session), dict(sheet.problems), {}
     origin = session.merge(tables.Sheet(id=found.sheet, path=where) if found.sheet else tables.Sheet(path=where))
     session.flush()
-    for row in track(found.new + [row for row, _ in found.edited], len(found.new) + len(found.edited), "Checking"):
+    to_store = found.new + [row for row, _ in found.edited]
+    for row in track(to_store, len(to_store), "Checking"):
         result = results[row.number]
         try:
             columns[row] = roster.row_for(result) | {"sheet_id": origin.id, "sheet_label": result.label}

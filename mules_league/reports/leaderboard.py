@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from sqlmodel import Session
 
 from mules_league.games import GAMES
+from mules_league.names import label_of
 from mules_league.ratings.ledger import Skill
 from mules_league.ratings.standings import places
 from mules_league.store import players, ratings
@@ -32,7 +33,7 @@ class Row:
 
     @property
     def label(self) -> str:
-        return f"{self.name}@{self.version}" if self.version else self.name
+        return label_of(self.name, self.version)
 
 
 def leaderboard(

@@ -8,6 +8,7 @@ from sqlmodel import Session, col, select
 
 from mules_league.games import GAMES
 from mules_league.games.protocol import share_of
+from mules_league.ratings.ledger import Skill
 from mules_league.ratings.standings import Score, add_score, duel
 from mules_league.store import matches, ratings
 from mules_league.store.tables import Appearance, CurvePoint, Entry, Incident, Match, Player, Tournament
@@ -23,7 +24,7 @@ class Point:
 
     @property
     def rating(self) -> float:
-        return self.mu - 3 * self.sigma
+        return Skill(self.mu, self.sigma).rating
 
 
 @dataclass
@@ -88,7 +89,11 @@ class _Sums:
 
 def profile(session: Session, player: Player, everyone: Mapping[int, Player]) -> Profile:
     sums: defaultdict[str, _Sums] = defaultdict(_Sums)
-    output = _add_tournaments(session, player, sums) if player.is_bot else _add_table_games(session, player, sums)
+    output = ""
+    if player.is_bot:
+        output = _add_tournaments(session, player, sums)
+    else:
+        _add_table_games(session, player, sums)
     games = [
         InGame(
             game,
@@ -140,7 +145,7 @@ def _add_tournaments(session: Session, bot: Player, sums: Mapping[str, _Sums]) -
     return output
 
 
-def _add_table_games(session: Session, person: Player, sums: Mapping[str, _Sums]) -> str:
+def _add_table_games(session: Session, person: Player, sums: Mapping[str, _Sums]) -> None:
     played = select(Match.game, Match.players, Match.ranks, Match.layout_id).join(Appearance)
     for game, seated, ranks, layout in session.exec(played.where(Appearance.player_id == person.id, matches.NOT_VOID)):
         seat = seated.index(person.id)
@@ -149,7 +154,6 @@ def _add_table_games(session: Session, person: Player, sums: Mapping[str, _Sums]
         for other, rank in zip(seated, ranks, strict=True):
             if other != person.id:
                 add_score(sums[game].versus, other, 1, duel(ranks[seat], rank))
-    return ""
 
 
 def _mishaps(session: Session, bot: Player) -> Iterator[Mishap]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from math import ceil, floor, log10
 
+from mules_league.ratings.ledger import Z95
 from mules_league.reports.profile import Point
 
 _MOST_POINTS = 120
@@ -60,7 +61,7 @@ def chart_of(curves: Mapping[str, Sequence[Point]], *, by_day: bool) -> Chart | 
     def across(point: Point) -> float:
         return (time(point) - time(first)) / (time(last) - time(first) or 1)
 
-    reach = 1.96 if len(curves) == 1 else 0
+    reach = Z95 if len(curves) == 1 else 0
     settled = [point for point in points if across(point) >= _SETTLING or len(points) < 40]
     scale = Scale(point.mu + side * reach * point.sigma for point in settled for side in (-1, 1))
 
@@ -76,4 +77,4 @@ def chart_of(curves: Mapping[str, Sequence[Point]], *, by_day: bool) -> Chart | 
 
 
 def _thinned(curve: Sequence[Point]) -> list[Point]:
-    return list(curve[:: -ceil(len(curve) / _MOST_POINTS) or -1][::-1])
+    return list(curve[:: -ceil(len(curve) / _MOST_POINTS)][::-1])

@@ -8,7 +8,7 @@ from mules_league.errors import LeagueError
 from mules_league.names import key_of, tidy
 from mules_league.store import matches, players, ratings, tournaments
 from mules_league.store.ratings import Track
-from mules_league.store.tables import Alias, Appearance, CurvePoint, Match, Player, Rating
+from mules_league.store.tables import Alias, Appearance, Match, Player
 
 
 def void_match(session: Session, number: int, void: bool, track: Track) -> bool:
@@ -81,7 +81,5 @@ def _merge(session: Session, gone: Player, kept: Player, track: Track) -> None:
             )
         seats = [kept.id if player == gone.id else player for player in match.players]
         matches.change(session, match, {"players": seats})
-    for table in (Rating, CurvePoint):
-        session.exec(delete(table).where(col(table.player_id) == gone.id))
+    ratings.rebuild_people(session, track)  # while `gone` is still a player, so that its ratings are cleared too
     session.delete(gone)
-    ratings.rebuild_people(session, track)

@@ -84,7 +84,7 @@ class League:
         self._make_home()
         with self._transaction("BEGIN IMMEDIATE") as session:
             if self._revision(session) != REVISION:
-                _migrate(session.connection())
+                migrate(session.connection())
                 players.install_house_bots(session)
             yield session
             if keep:
@@ -204,7 +204,7 @@ def _kind(error: Exception) -> str:
     return "_".join(getattr(getattr(error, "orig", error), "sqlite_errorname", "").split("_")[:2])
 
 
-def _migrate(connection: Connection) -> None:
+def migrate(connection: Connection) -> None:
     from alembic import command  # slow to import, and seldom needed
     from alembic.config import Config
 

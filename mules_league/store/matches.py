@@ -76,9 +76,9 @@ def get(session: Session, number: int) -> Match:
     return match
 
 
-def stream(session: Session, *where: ColumnElement[bool], order: Sequence[Any] = (Match.id,)) -> Iterator[Match]:
+def stream(session: Session, *where: ColumnElement[bool]) -> Iterator[Match]:
     """Matches as read-only rows, which are several times quicker than models, a few at a time."""
-    query = select(Match).where(*where).order_by(*order).execution_options(yield_per=1000)
+    query = select(Match).where(*where).order_by(col(Match.id)).execution_options(yield_per=1000)
     yield from session.connection().execute(query)  # type: ignore[misc]
 
 
@@ -113,7 +113,7 @@ class Filter:
         return where
 
 
-def latest(session: Session, wanted: Filter, limit: int | None) -> list[Match]:
+def latest(session: Session, wanted: Filter, limit: int) -> list[Match]:
     """The last matches entered that pass the filter, newest first."""
     query = select(Match).where(*wanted.conditions()).limit(limit)
     if not wanted.players:

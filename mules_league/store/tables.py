@@ -10,6 +10,7 @@ from sqlalchemy import Dialect, Index, String, TypeDecorator, UniqueConstraint, 
 from sqlmodel import Field, SQLModel
 
 from mules_league.games.record import Forfeit
+from mules_league.names import label_of
 from mules_league.ratings.skill import Belief
 from mules_league.ratings.standings import Tally
 from mules_league.settings import Settings
@@ -82,7 +83,7 @@ class Player(Table, table=True):
 
     @property
     def label(self) -> str:
-        return f"{self.name}@{self.version}" if self.version else self.name
+        return label_of(self.name, self.version)
 
 
 class Alias(Table, table=True):

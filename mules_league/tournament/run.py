@@ -38,10 +38,13 @@ class Coordinator:
             self._early = dict(session.exec(waiting).all())
         self._keys = {bot: source.key() for bot, source in sources.items()}
         self._sources = {self._keys[bot]: source for bot, source in sources.items()}
-        self.games_kept = tournament.games_done + sum(self._early.values())
         self._arrived: dict[int, tuple[Slot, bytes]] = {}
         self._to_store = self._remaining()
         self._next = next(self._to_store, None)
+
+    @property
+    def games_kept(self) -> int:
+        return self.tournament.games_done + sum(self._early.values())
 
     def opening_check(self, stopped: Callable[[], bool], on_progress: Callable[[int], None]) -> None:
         """Find the bots that always time out, so that they cost a few time limits and not one a game."""
@@ -125,7 +128,6 @@ class Coordinator:
                     EarlyBlock(tournament_id=tournament.id, number=slot.number, games=slot.games, result=result)
                 )
                 self._early[slot.number] = slot.games
-        self.games_kept = tournament.games_done + sum(self._early.values())
 
     def _refresh(self, session: Session) -> Tournament:
         self.tournament = session.get_one(Tournament, self.tournament.id)
