@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from mules_league.errors import LeagueError
+from mules_league.errors import InputError
 from mules_league.games import GAMES
 
 MAX_NAME = 60
@@ -15,11 +15,11 @@ def tidy(name: str) -> str:
     """A player's name as it is shown."""
     name = " ".join(unicodedata.normalize("NFC", name).translate(_INVISIBLE).split())
     if not 0 < len(name) <= MAX_NAME:
-        raise LeagueError(f"A name must have 1 to {MAX_NAME} characters, and {name[:70]!r} has {len(name)}.")
+        raise InputError(f"A name must have 1 to {MAX_NAME} characters, and {name[:70]!r} has {len(name)}.")
     if not name.translate(_JOINERS).isprintable():
-        raise LeagueError(f"The name {name!r} has a control character in it. Use printable ones only.")
+        raise InputError(f"The name {name!r} has a control character in it. Use printable ones only.")
     if re.search(r"@\d+$", name):
-        raise LeagueError(f"The name {name!r} would read as a bot's version. Leave out the @ and the number.")
+        raise InputError(f"The name {name!r} would read as a bot's version. Leave out the @ and the number.")
     return name
 
 
@@ -45,5 +45,5 @@ def game_named(text: str) -> str:
     """The game's own name for `run-mule-run`, `Run, Mule, Run` and the like."""
     name = "-".join(re.findall(r"[^\W_]+", text.casefold()))
     if name not in GAMES:
-        raise LeagueError(f"There is no game {text[:40]!r}. Choose {' or '.join(GAMES)}.")
+        raise InputError(f"There is no game {text[:40]!r}. Choose {' or '.join(GAMES)}.")
     return name

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 
+from mules_league.arena.referee import Chooser, referee
+from mules_league.arena.seeds import draws
 from mules_league.bots import HOUSE
 from mules_league.games import GAMES, Event, IllegalMoveError, State
 from mules_league.games.record import replay
@@ -14,8 +16,6 @@ from mules_league.names import game_named
 from mules_league.sandbox import contract
 from mules_league.sandbox.wire import Fault
 from mules_league.settings import Settings
-from mules_league.tournament.luck import luck
-from mules_league.tournament.referee import Chooser, referee
 
 Bot = str | ModuleType | type | contract.Choose
 _DEFAULTS = Settings()
@@ -38,7 +38,7 @@ def play_game(
     the name of a house bot. Name a `game`, or else a stored `match` to play on from after `event` events.
     By default that is where its first forfeit happened, or its start.
     """
-    draw = luck(str(seed))
+    draw = draws(str(seed))
     if match is not None and game is None:
         state = _stored_position(match, event, home)
     elif game is not None and match is None:

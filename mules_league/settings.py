@@ -3,82 +3,114 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
-from msgspec import Struct, field, structs
+from msgspec import Struct, structs
 
-from mules_league.boards import read_board
-from mules_league.errors import LeagueError
-from mules_league.games import GAMES
-from mules_league.games.stubborn_mules import TRACKS
+from mules_league.errors import InputError
+from mules_league.games import GAMES, Option
+from mules_league.games.registry import BUILT_IN
 from mules_league.names import game_named
 
-_MOST_SEATS = max(rules.table_sizes[-1] for rules in GAMES.values())
-_NUMBERS: dict[str, tuple[type, float, float]] = {
-    "seats": (int, 2, _MOST_SEATS),
-    "games": (int, 1, 10_000_000),
-    "time": (float, 0.001, 3600),
-    "load_time": (float, 0.1, 3600),
-    "memory": (int, 16, 1_000_000),
-    "track": (int, TRACKS[0], TRACKS[-1]),
-}
-MEANINGS = {
-    "game": "the game to play, or both",
-    "seats": "players at a table",
-    "games": "games a table",
-    "time": "seconds of CPU per bot and game",
-    "load_time": "seconds of CPU to import a bot",
-    "memory": "MB per bot",
-    "track": "length of the Stubborn Mules track",
-    "board": "board of Run, Mule, Run",
-}
+BOTH = "both"
+"""The two mule games. Another package's game is played only where it is named, so installing it changes nothing."""
+MOST_SEATS = 6
 
 
 class Settings(Struct, frozen=True):
-    game: str = "both"
+    game: str = BOTH
     seats: int = 2
     games: int = 100
     time: float = 5.0
     load_time: float = 30.0
     memory: int = 512
-    track: int = 10
-    board: dict[str, Any] = field(default_factory=lambda: read_board("meadow"))
+    of_games: dict[str, Any] = {}
+    """The games' own settings, such as the track, where they have been set."""
 
     def changed(self, typed: Mapping[str, object]) -> Settings:
         """These settings with values as a user typed them. None leaves a setting as it is."""
-        values = {key: parse(key, str(value)) for key, value in typed.items() if value is not None}
-        return structs.replace(self, **values)
+        given = {setting_named(key): value for key, value in typed.items() if value is not None}
+        return self.having({key: parse(key, str(value)) for key, value in given.items()})
+
+    def having(self, values: Mapping[str, Any]) -> Settings:
+        general = {key: value for key, value in values.items() if key in _GENERAL}
+        of_games = {key: value for key, value in values.items() if key not in _GENERAL}
+        return structs.replace(self, **general, of_games=self.of_games | of_games)
+
+    def complete(self) -> Settings:
+        """With the games' defaults written out, for a tournament to store."""
+        games = {*BUILT_IN, *self.game_names}
+        return structs.replace(self, of_games={key: self.value(key) for game in games for key in GAMES[game].settings})
+
+    def identity(self) -> dict[str, Any]:
+        """All that decides which games are played, and so goes into a tournament's seeds."""
+        return {key: getattr(self, key) for key in _GENERAL} | self.complete().of_games
 
     @property
     def game_names(self) -> list[str]:
-        return list(GAMES) if self.game == "both" else [self.game]
+        return list(BUILT_IN) if self.game == BOTH else [self.game]
 
     def options(self, game: str) -> dict[str, Any]:
         """What the game's `Rules` take."""
-        option = GAMES[game].option
-        return {option: getattr(self, option)}
+        return {key: self.value(key) for key in GAMES[game].settings}
 
-    def shown(self, key: str) -> object:
-        return self.board["name"] if key == "board" else getattr(self, key)
+    def value(self, key: str) -> Any:
+        if key in _GENERAL:
+            return getattr(self, key)
+        return self.of_games[key] if key in self.of_games else _default(key)
+
+    def shown(self, key: str) -> Any:
+        return _option(key).show(self.value(key))
+
+
+def _game_or_both(text: str) -> str:
+    return BOTH if text.lower() == BOTH else GAMES[game_named(text)].name
+
+
+_DEFAULTS = Settings()
+_GENERAL = {"game": Option("the game to play, or both", BOTH, _game_or_both)} | {
+    key: Option.number(key, meaning, getattr(_DEFAULTS, key), least, most)
+    for key, meaning, least, most in (
+        ("seats", "players at a table", 2, MOST_SEATS),
+        ("games", "games a table", 1, 10_000_000),
+        ("time", "seconds of CPU per bot and game", 0.001, 3600),
+        ("load_time", "seconds of CPU to import a bot", 0.1, 3600),
+        ("memory", "MB per bot", 16, 1_000_000),
+    )
+}
+_ALWAYS = _GENERAL | {key: option for game in BUILT_IN.values() for key, option in game.settings.items()}
+
+
+def options() -> dict[str, Option]:
+    """Every setting, by key."""
+    found = dict(_ALWAYS)
+    for game in GAMES.installed:
+        settings: Mapping[str, Option] = {}
+        with suppress(InputError):  # a game that does not load says so when it is played
+            settings = GAMES[game].settings
+        for key in settings.keys() & found.keys():
+            raise InputError(f"The game {game!r} has a setting {key!r}, but that name is taken. Rename it there.")
+        found |= settings
+    return found
 
 
 def setting_named(text: str) -> str:
     key = text.lower().replace("-", "_")
-    if key not in MEANINGS:
-        raise LeagueError(f"There is no setting {text!r}. The settings are {', '.join(MEANINGS)}.")
+    if key not in _ALWAYS and key not in options():
+        raise InputError(f"There is no setting {text!r}. The settings are {', '.join(options())}.")
     return key
 
 
 def parse(key: str, text: str) -> Any:
-    if key == "game":
-        return "both" if text.lower() == "both" else game_named(text)
-    if key == "board":
-        return read_board(text)
-    kind, least, most = _NUMBERS[key]
-    try:
-        if least <= kind(text) <= most:
-            return kind(text)
-    except ValueError:
-        pass
-    number = "a whole number" if kind is int else "a number"
-    raise LeagueError(f"`{key}` ({MEANINGS[key]}) must be {number} from {least:,} to {most:,}, not {text!r}.")
+    return _option(key).parse(text)
+
+
+def _option(key: str) -> Option:
+    return _ALWAYS.get(key) or options()[key]
+
+
+@cache
+def _default(key: str) -> Any:
+    return parse(key, _option(key).default)

@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 from conftest import RANDOM, ROOT, write
 
-from mules_league.people import cells
+from mules_league.club.sheets import cells
 
 LONG = """match,date,game,player,score
 1,2026-05-16,run-mule-run,Zoë,3

@@ -12,7 +12,7 @@ import typer.main
 from conftest import RANDOM, ROOT, write
 
 from mules_league.cli.app import COMMANDS, app
-from mules_league.settings import MEANINGS
+from mules_league.settings import options
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 REFERENCE = (ROOT / "docs" / "commands.md").read_text()
@@ -38,7 +38,7 @@ def test_every_command_is_in_the_manual_and_has_an_example_in_its_help(league, c
 
 
 def test_every_setting_is_in_the_manual():
-    assert [key for key in MEANINGS if f"| `{key}` |" not in REFERENCE] == []
+    assert [key for key in options() if f"| `{key}` |" not in REFERENCE] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -5,10 +5,10 @@ from collections import Counter
 
 import pytest
 
-from mules_league.boards import read_board
 from mules_league.errors import LeagueError
 from mules_league.games import Card, Colour, RunMuleRun, Stop
-from mules_league.games.board import spaces_in
+from mules_league.games.run_mule_run.board import spaces_in
+from mules_league.games.run_mule_run.board_files import read_board
 
 EVENTS = {str(event): event for event in RunMuleRun.events.values()}
 

@@ -10,13 +10,14 @@ from contextlib import closing
 import pytest
 from conftest import BOTS, RANDOM, write
 
+from mules_league.arena.block import Block, conditions_for
+from mules_league.arena.trial import Trial
+from mules_league.entry.files import read_source
 from mules_league.games import GAMES
 from mules_league.sandbox.launcher import Launcher
 from mules_league.sandbox.source import Source
-from mules_league.sandbox.submission import read_source
 from mules_league.settings import Settings
-from mules_league.tournament.block import Block, Trial, table_for
-from mules_league.tournament.pool import usable_cores
+from mules_league.workers.local import usable_cores
 
 FAULTS = {
     "raises": ("crash", "raises.py, line 2: ZeroDivisionError: division by zero", "return 1 / 0"),
@@ -64,12 +65,12 @@ def text(code, **files):
 
 
 def trial(launcher, bot, sandboxed=True, **settings):
-    table = table_for("stubborn-mules", Settings(**settings), sandboxed)
+    table = conditions_for("stubborn-mules", Settings(**settings), sandboxed)
     return Trial(table, [enter(launcher, bot)], "seed").run(launcher, lambda: None)
 
 
 def block(launcher, *bots, game="stubborn-mules", deals=2, **settings):
-    table = table_for(game, Settings(**settings), True, len(bots))
+    table = conditions_for(game, Settings(**settings), True, len(bots))
     return Block(table, [enter(launcher, bot) for bot in bots], "seed", deals).run(launcher, lambda: None)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from conftest import RANDOM, ROOT, write
 
-from mules_league.sandbox import submission
+from mules_league.entry import files
 
 FIRST = "def choose(view):\n    return view.legal_moves[0]\n"
 
@@ -130,7 +130,7 @@ def test_files_as_people_save_them_each_get_their_own_verdict(league):
         ("'=cmd", "refused"),
         ("missing", "refused"),
     ]
-    assert sorted(submission.read_source(Path("team")).files) == ["bot.py", "helper.py", "random.py"]
+    assert sorted(files.read_source(Path("team")).files) == ["bot.py", "helper.py", "random.py"]
 
 
 @pytest.mark.parametrize(
@@ -156,7 +156,7 @@ def test_a_link_never_pulls_in_the_organisers_files(league, link, target, submit
 
 def test_a_submission_past_the_limits_is_refused(league):
     write("many/bot.py", RANDOM), write("large/bot.py", RANDOM)
-    for number in range(submission.MAX_FILES):
+    for number in range(files.MAX_FILES):
         write(f"many/{number}", "")
     os.truncate(write("large/weights", ""), 2**40)
     os.mkfifo("pipe.py")

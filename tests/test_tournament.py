@@ -194,14 +194,14 @@ def test_a_slow_block_holds_up_neither_the_others_nor_their_keeping(league):
     league("verify")
 
 
-@pytest.mark.parametrize("victim", ["tournament.worker", "sandbox.server"])
+@pytest.mark.parametrize("victim", ["workers.worker", "sandbox.server"])
 def test_the_death_of_a_worker_or_a_server_is_charged_to_no_bot(league, monkeypatch, victim):
     def with_bots(run):
         with suppress(psutil.Error):
             for worker in psutil.Process(run.pid).children():
                 for server in worker.children():
                     if server.children():
-                        return {"tournament.worker": worker, "sandbox.server": server}[victim]
+                        return {"workers.worker": worker, "sandbox.server": server}[victim]
         return None
 
     exports = []

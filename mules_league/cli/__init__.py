@@ -26,7 +26,7 @@ def run(arguments: Sequence[str]) -> None:
     try:
         app(list(arguments), prog_name="league")
     except LeagueError as error:
-        _fail(str(error))
+        _fail(error.message)
     except OSError as error:
         _fail(f"{f'{error.filename}: ' if error.filename else ''}{error.strerror or error}.")
 

@@ -8,7 +8,7 @@ import typer
 from typer.core import TyperGroup
 
 from mules_league import __version__
-from mules_league.cli import bots, people, results, tournaments, upkeep
+from mules_league.cli import bots, club, results, tournaments, upkeep
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "submit": bots.submit,
@@ -24,10 +24,10 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "replay": results.replay,
     "export": results.export,
     "site": results.site,
-    "play": people.play,
-    "record": people.record,
-    "import": people.import_,
-    "rename": people.rename,
+    "play": club.play,
+    "record": club.record,
+    "import": club.import_,
+    "rename": club.rename,
     "void": upkeep.void,
     "config": upkeep.config,
     "doctor": upkeep.doctor,

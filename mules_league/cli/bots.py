@@ -33,7 +33,7 @@ def submit(
     if name is not None and len(paths) > 1:
         raise typer.BadParameter("it names one bot, so give one path with it.", param_hint="--name")
     from mules_league.cli import output, views
-    from mules_league.submit import Verdict, submit
+    from mules_league.entry.admission import Verdict, submit
 
     with output.progress("Trial games", len(paths)) as advance:
         verdicts = submit(league_of(ctx), paths, name, not no_sandbox, advance)
@@ -113,12 +113,12 @@ def compare(
     Example:
       league compare mybot.py mybot@1
     """
+    from mules_league.arena.block import conditions_for
+    from mules_league.arena.seeds import new_seed
     from mules_league.cli import output, views
     from mules_league.games import GAMES
     from mules_league.store.config import settings_of
     from mules_league.tournament import compare
-    from mules_league.tournament.block import table_for
-    from mules_league.tournament.luck import new_seed
 
     typed = {"game": game, "seats": seats, "time": time, "memory": memory, "track": track, "board": board}
     with league_of(ctx).read() as session:
@@ -126,7 +126,7 @@ def compare(
         pair = compare.contender(session, a), compare.contender(session, b)
     seed, results = new_seed() if seed is None else seed, []
     for name in compare.common_games(*pair, settings, not no_sandbox):
-        table, title = table_for(name, settings, not no_sandbox), GAMES[name].title
+        table, title = conditions_for(name, settings, not no_sandbox), GAMES[name].title
         with output.progress(title, max_games, left="at most") as advance:
             for result in compare.compare(*pair, table, seed=seed, margin=margin, max_games=max_games, jobs=jobs):
                 advance(result.games, f"{title}: A scores {result.score:.1%}")

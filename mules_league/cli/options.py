@@ -31,7 +31,7 @@ def one_game(text: str | None) -> str | None:
     try:
         return None if text is None else game_named(text)
     except LeagueError as error:
-        raise typer.BadParameter(str(error)) from None
+        raise typer.BadParameter(error.message) from None
 
 
 def _game_or_both(text: str | None) -> str | None:
@@ -44,7 +44,7 @@ def setting(parameter: typer.CallbackParam, value: float | None) -> float | None
     try:
         return None if value is None else parse(str(parameter.name), str(value))
     except LeagueError as error:
-        raise typer.BadParameter(str(error)) from None
+        raise typer.BadParameter(error.message) from None
 
 
 def game_names() -> list[str]:

@@ -119,13 +119,13 @@ def replay(
       league replay 17 --step
       league replay 17 --html final.html
     """
-    from mules_league.cli import output, table
+    from mules_league.cli import output, terminal_game
     from mules_league.reports.replay import replay_of
 
     with league_of(ctx).read() as session:
         replayed = replay_of(session, match)
     if html is None:
-        table.show_replay(replayed, step)
+        terminal_game.show_replay(replayed, step)
     else:
         from mules_league.site.build import write_replay
 

@@ -14,8 +14,8 @@ from mules_league.games import GAMES
 from mules_league.store.database import League
 from mules_league.text import counted
 from mules_league.tournament import plan
-from mules_league.tournament.pool import open_pool
-from mules_league.tournament.run import Coordinator
+from mules_league.tournament.coordinator import Coordinator
+from mules_league.workers.choice import open_pool
 
 
 def resume_command(ctx: typer.Context) -> str:
@@ -48,7 +48,7 @@ def _play(run: Coordinator, resume: str) -> None:
             with output.progress("Playing", run.tournament.games, run.games_kept) as advance:
                 run.play(stopped, advance)
         except LeagueError as error:
-            raise LeagueError(f"{error}\nThe games stored so far are safe. To go on:\n  {resume}") from None
+            raise LeagueError(f"{error.message}\nThe games stored so far are safe. To go on:\n  {resume}") from None
     if run.tournament.games_done < run.tournament.games:
         output.note(f"Stopped, with {run.games_kept:,} of {run.tournament.games:,} games kept. To go on:\n  {resume}")
         raise typer.Exit(130)

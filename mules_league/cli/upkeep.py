@@ -55,17 +55,17 @@ def config(
       league config time 2.5
     """
     from mules_league.cli import output
-    from mules_league.settings import MEANINGS, parse, setting_named
+    from mules_league.settings import options, parse, setting_named
     from mules_league.store.config import change_setting, settings_of
 
-    league, keys = league_of(ctx), list(MEANINGS) if key is None else [setting_named(key)]
+    league, keys = league_of(ctx), list(options()) if key is None else [setting_named(key)]
     if value is not None:
         parsed = parse(keys[0], value)
         with league.write() as session:
             change_setting(session, keys[0], parsed)
     with league.read() as session:
         settings = settings_of(session)
-    rows = [{"key": key, "value": settings.shown(key), "meaning": MEANINGS[key]} for key in keys]
+    rows = [{"key": key, "value": settings.shown(key), "meaning": options()[key].meaning} for key in keys]
     if format is Format.table:
         output.table(["Setting", "Value", "Meaning"], [list(row.values()) for row in rows])
     else:
@@ -79,8 +79,8 @@ def doctor(format: AsFormat = Format.table) -> None:
     Example:
       league doctor
     """
+    from mules_league.arena.doctor import Guard, examine
     from mules_league.cli import output
-    from mules_league.doctor import Guard, examine
 
     guards, landlock = examine()
     if format is Format.table:

@@ -19,10 +19,10 @@ from mules_league.store import tournaments
 from mules_league.text import counted
 
 if TYPE_CHECKING:
-    from mules_league.people.roster import Recorded
+    from mules_league.club.roster import Recorded
+    from mules_league.entry.admission import Verdict
     from mules_league.reports.leaderboard import Row
     from mules_league.store.database import League
-    from mules_league.submit import Verdict
     from mules_league.tournament.compare import Comparison
 
 GRID_BOTS = 10

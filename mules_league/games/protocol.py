@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, ClassVar, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, Self, TypeVar
+
+from mules_league.errors import InputError
+
+if TYPE_CHECKING:
+    from mules_league.games.record import Record
+    from mules_league.games.story import Story
 
 Draw = Callable[[], float]
 """A source of luck: each call gives a number in [0, 1), like `random.random`."""
-
-Known = Sequence[Any]
-"""Plain data that holds all that one seat knows of a position."""
 
 T = TypeVar("T")
 
@@ -56,18 +59,52 @@ class Event:
         return self.code
 
     def __post_init__(self) -> None:
-        _EVENTS[self.notation] = self
+        _EVENTS[type(self), self.code] = self
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A copy, or one read from a pickle, is the event itself.
-        return _event, (self.notation,)
+        return _event, (type(self), self.code)
 
 
-_EVENTS: dict[str, Event] = {}
+_EVENTS: dict[tuple[type[Event], int], Event] = {}
 
 
-def _event(notation: str) -> Event:
-    return _EVENTS[notation]
+def _event(kind: type[Event], code: int) -> Event:
+    return _EVENTS[kind, code]
+
+
+class Option(NamedTuple):
+    """A setting that `league config` takes."""
+
+    meaning: str
+    default: str
+    """As a user would type it."""
+    parse: Callable[[str], Any]
+    """From typed text to the value, as plain data. Raises InputError for a bad one."""
+    show: Callable[[Any], object] = lambda value: value
+
+    @classmethod
+    def number(cls, key: str, meaning: str, default: float, least: float, most: float) -> Option:
+        """It takes only whole numbers if the default is an int."""
+        kind = type(default)
+
+        def parse(text: str) -> float:
+            try:
+                if least <= kind(text) <= most:
+                    return kind(text)
+            except ValueError:
+                pass
+            number = "a whole number" if kind is int else "a number"
+            raise InputError(f"`{key}` ({meaning}) must be {number} from {least:,} to {most:,}, not {text!r}.")
+
+        return cls(meaning, str(default), parse)
+
+
+class LuckModel(Protocol):
+    """A game's own estimate of each seat's chance to win, for one `Rules`."""
+
+    def luck(self, records: Sequence[Record]) -> list[list[float]]:
+        """By game and seat: how much chance to win the dice gave, over what they give on average."""
 
 
 class Rules:
@@ -79,17 +116,19 @@ class Rules:
     possible_scores: ClassVar[range]
     one_winner: ClassVar[bool]
     """Whether one player always wins and all the others tie."""
-    option: ClassVar[str]
-    """The setting that shapes this game, and its key in a record's `setup`."""
+    settings: ClassVar[Mapping[str, Option]] = {}
+    """What shapes this game, such as its board. The values are its `options`, and part of a record's `setup`."""
     events: ClassVar[Mapping[int, Event]]
     """Every event of the game, by code."""
     view: ClassVar[type[View]]
+    knowledge: ClassVar[type]
+    """The type of `State.known_to`: a NamedTuple or a msgspec Struct of plain data, which travels to a bot."""
 
     def __init__(self, seats: int, options: Mapping[str, Any]) -> None:
         if seats not in self.table_sizes:
             raise ValueError(self.wrong_size(seats))
         self.seats = seats
-        self.options = {self.option: options[self.option]}
+        self.options = {key: options[key] for key in self.settings}
 
     @classmethod
     def wrong_size(cls, seats: int) -> str:
@@ -102,14 +141,26 @@ class Rules:
     def start(self, deal: Mapping[str, Any]) -> State:
         raise NotImplementedError
 
+    def story(self, start: State, names: Sequence[str]) -> Story:
+        """What tells and draws a game from `start` on. Import it only here: drawing loads Rich, which bots must not."""
+        from mules_league.games.story import Story
+
+        return Story(start, names)
+
+    def luck_model(self) -> LuckModel | None:
+        """None if the game has no luck after the deal, or no model of it."""
+        return None
+
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
 
 class State:
-    """A game in progress, secrets included."""
+    """A game in progress, secrets included. States compare, hash and print by position, whatever led to it."""
 
     game: ClassVar[str]
+    printed: ClassVar[Sequence[str]] = ("position",)
+    """The attributes that `print` shows."""
     rules: Rules
     seats: int
     to_move: int | None
@@ -123,6 +174,11 @@ class State:
     def history(self) -> list[Event]:
         events = self.rules.events
         return [events[code] for code in self.codes]
+
+    @property
+    def position(self) -> Hashable:
+        """All that the rest of the game depends on, as a value that never changes."""
+        raise NotImplementedError
 
     @property
     def scores(self) -> list[int]:
@@ -153,7 +209,12 @@ class State:
 
     def throw(self, draw: Draw) -> Event:
         """Pick one of `chances()`."""
-        raise NotImplementedError
+        left = draw()
+        *others, (last, _) = self.chances()
+        for event, chance in others:
+            if (left := left - chance) < 0:
+                return event
+        return last
 
     def copy(self) -> Self:
         raise NotImplementedError
@@ -161,8 +222,20 @@ class State:
     def __copy__(self) -> Self:
         return self.copy()
 
-    def known_to(self, seat: int) -> Known:
-        raise NotImplementedError
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, State) or type(other) is not type(self):
+            return NotImplemented
+        return (self.position, self.seats, self.rules.options) == (other.position, other.seats, other.rules.options)
+
+    def __hash__(self) -> int:
+        return hash(self.position)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in self.printed)})"
+
+    def known_to(self, seat: int) -> Any:
+        """All that this seat may know of the position, as its `Rules.knowledge`."""
+        return self.position
 
     def view(self, seat: int, time_left: float = float("inf")) -> View:
         return self.rules.view(self.rules, seat, self.known_to(seat), self.codes.copy(), time_left)
@@ -179,7 +252,7 @@ class View:
     game: ClassVar[str]
     legal_moves: list[Any]
 
-    def __init__(self, rules: Rules, seat: int, known: Known, codes: list[int], time_left: float) -> None:
+    def __init__(self, rules: Rules, seat: int, known: Any, codes: list[int], time_left: float) -> None:
         self.rules = rules
         self.seat = seat
         self.seats = rules.seats
@@ -199,7 +272,8 @@ class View:
         """A full state that agrees with all this seat knows, with the secrets drawn at random."""
         raise NotImplementedError
 
-    def _look(self, known: Known) -> None:
+    def _look(self, known: Any) -> None:
+        """Set `legal_moves`, and whatever else the game shows, from what `State.known_to` gave."""
         raise NotImplementedError
 
 

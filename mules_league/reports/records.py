@@ -6,8 +6,7 @@ from typing import Any
 from sqlmodel import Session, select
 
 from mules_league.games import GAMES
-from mules_league.games.record import ends_early
-from mules_league.people.result import finishing_order
+from mules_league.games.record import result_in_words
 from mules_league.store import matches, players
 from mules_league.store.tables import Match, Tournament
 
@@ -17,13 +16,10 @@ SHEET_COLUMNS = ("match", "date", "game", "player", "rank", "score", "bot_mu", "
 
 def result_of(summary: dict[str, Any]) -> str:
     """A summary's finishing order, in words."""
-    names, scores = list(summary["players"]), list(summary["scores"] or ())
-    for forfeit in summary["forfeits"]:
-        names[forfeit.seat] += f" ({forfeit.reason})"
-        scores[forfeit.seat] = None
-    if GAMES[summary["game"]].one_winner or ends_early(len(names), summary["forfeits"]):
-        scores = []
-    return ("VOID " if summary["void"] else "") + finishing_order(names, summary["ranks"], scores)
+    words = result_in_words(
+        GAMES[summary["game"]], *[summary[key] for key in ("players", "ranks", "scores", "forfeits")]
+    )
+    return ("VOID " if summary["void"] else "") + words
 
 
 class Records:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from sqlmodel import Session
 
-from mules_league.drawing import Frame, Story, story_of
 from mules_league.errors import LeagueError
 from mules_league.games import IllegalMoveError
 from mules_league.games.record import Record
+from mules_league.games.story import Frame, Story
 from mules_league.store import matches
 from mules_league.store.tables import Player
 
@@ -23,7 +23,7 @@ class Replay:
 def replay_of(session: Session, number: int, reader: matches.Reader | None = None) -> Replay:
     match, reader = matches.get(session, number), reader or matches.Reader(session)
     rules, record = reader.rules(match), reader.record(match)
-    story = story_of(rules.start(record.deal), [session.get_one(Player, player).label for player in match.players])
+    story = rules.story(rules.start(record.deal), [session.get_one(Player, player).label for player in match.players])
     heading = f"Match {number}: {rules.title}, {match.day}" + (" (void)" if match.voided else "")
     try:
         return Replay(heading, story, record, story.frames(record))

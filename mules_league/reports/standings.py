@@ -79,8 +79,8 @@ def all_tournaments(session: Session) -> list[TournamentRow]:
             games_a_table=t.settings.games,
             time=t.settings.time,
             memory=t.settings.memory,
-            track=t.settings.track,
-            board=t.settings.board["name"],
+            track=t.settings.shown("track"),
+            board=t.settings.shown("board"),
             seed=t.seed,
         )
         for t in session.exec(select(Tournament).order_by(col(Tournament.id).desc()))

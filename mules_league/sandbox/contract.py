@@ -25,13 +25,13 @@ def chooser_factory(module: object) -> Callable[[], Choose]:
     raise Fault(Reason.CRASH, "defines neither a function choose(view) nor a class Bot with choose(self, view)")
 
 
-def games_entered(module: object) -> list[str]:
+def games_entered(module: object) -> list[str] | None:
     games = getattr(module, "GAMES", GAMES)
     if games is GAMES:  # also when the bot imported the league's own GAMES
-        return list(GAMES)
+        return None
     names = [games] if isinstance(games, str) else games
     if not isinstance(names, list | tuple | set) or not names or any(str(name) not in GAMES for name in names):
-        raise Fault(Reason.CRASH, f"GAMES is {reprlib.repr(games)}, but must list {' or '.join(GAMES)}, or both")
+        raise Fault(Reason.CRASH, f"GAMES is {reprlib.repr(games)}, but must list some of {', '.join(GAMES)}")
     return [game for game in GAMES if game in names]
 
 

@@ -17,7 +17,16 @@ from mules_league.games.record import Reason
 from mules_league.sandbox import contract, kernel
 from mules_league.sandbox.complaint import complaint_about
 from mules_league.sandbox.loader import BotModules
-from mules_league.sandbox.wire import CONFINED, MAX_ANSWER, MAX_REQUEST, Fault, Load, Ready, Table
+from mules_league.sandbox.wire import (
+    CONFINED,
+    MAX_ANSWER,
+    MAX_REQUEST,
+    Conditions,
+    Fault,
+    Load,
+    Ready,
+    question_decoder,
+)
 
 if TYPE_CHECKING:
     from mules_league.sandbox.confine import Confinement
@@ -28,11 +37,15 @@ _HEADROOM = 4 * 2**20
 """Memory that is set aside to report with, for a bot that has used up the rest."""
 
 _decode_load = msgpack.Decoder(Load).decode
-_decode_question = msgpack.Decoder().decode
 
 
 def run(
-    pipes: list[int], table: Table, rules: Rules, answers: dict[int, bytes], confinement: Confinement | None, size: int
+    pipes: list[int],
+    conditions: Conditions,
+    rules: Rules,
+    answers: dict[int, bytes],
+    confinement: Confinement | None,
+    size: int,
 ) -> None:
     """`answers` holds the reply for each event by its id(); `size` is the address space used so far."""
     _keep_only(*pipes)
@@ -46,7 +59,7 @@ def run(
         _limit(resource.RLIMIT_CORE, 0)
         _limit(resource.RLIMIT_NOFILE, MAX_OPEN_FILES)
         if sys.platform == "linux":
-            _limit(resource.RLIMIT_AS, size + _HEADROOM + table.memory * 2**20)
+            _limit(resource.RLIMIT_AS, size + _HEADROOM + conditions.memory * 2**20)
         if confinement:
             confinement.apply(load.folder)
     except Exception as error:
@@ -65,7 +78,7 @@ def run(
         with suppress(Exception):
             sys.stdout.flush()
         modules.show_lines_in_tracebacks()
-        complaint = complaint_about(error, load.folder, table.memory)
+        complaint = complaint_about(error, load.folder, conditions.memory)
         while len(message := json.encode(complaint)) > MAX_ANSWER:
             complaint.detail = complaint.detail[:-200]
         os.write(ANSWERS, message)
@@ -92,9 +105,10 @@ def _answer_questions(bot: object, rules: Rules, answers: dict[int, bytes]) -> N
     read, write, view = FileIO(QUESTIONS).readinto, os.write, rules.view
     buffer = memoryview(bytearray(MAX_REQUEST))
     choose: contract.Choose = id
+    decode_question = question_decoder(rules.name).decode
     write(ANSWERS, json.encode(Ready(contract.games_entered(bot))))
     while size := read(buffer):
-        time_left, events, known, opening = _decode_question(buffer[:size])
+        time_left, events, known, opening = decode_question(buffer[:size])
         if opening:
             seat, seed = opening
             contract.seed_generators(seed)

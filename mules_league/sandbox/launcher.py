@@ -13,8 +13,10 @@ from pathlib import Path
 from msgspec import msgpack
 
 import mules_league
+from mules_league.errors import SandboxError
+from mules_league.games import GAMES
 from mules_league.sandbox.source import Source
-from mules_league.sandbox.wire import MAX_REQUEST, Hello, SandboxError, Table
+from mules_league.sandbox.wire import MAX_REQUEST, Conditions, Hello
 
 PACKAGE = Path(mules_league.__file__).parent
 ENVIRONMENT = {
@@ -31,14 +33,14 @@ sys.path.insert(0, {parent!r})
 import mules_league
 sys.path[:] = sys.path[1:] + {sites!r}
 from mules_league.sandbox.server import main
-main([*sys.path, *mules_league.__path__], {temporary!r}, {sandboxed!r}, {with_numpy!r})
+main([*sys.path, *mules_league.__path__], {games!r}, {temporary!r}, {sandboxed!r}, {with_numpy!r})
 """
 
 
 def unavailable(cause: str) -> SandboxError:
     return SandboxError(
         f"The sandbox cannot be set up here ({cause}), so no bot was run. It needs Linux with seccomp and "
-        "libseccomp; for bots that you trust, pass --no-sandbox."
+        "libseccomp; for bots that you trust, pass `--no-sandbox`."
     )
 
 
@@ -48,6 +50,7 @@ class ForkServer:
         start = _START.format(
             parent=str(PACKAGE.parent),
             sites=sites,
+            games=GAMES.installed,
             temporary=tempfile.gettempdir(),
             sandboxed=sandboxed,
             with_numpy=with_numpy,
@@ -79,8 +82,8 @@ class ForkServer:
             self._unpacked.add(key)
         return f"{self._scratch}/{key}"
 
-    def fork(self, table: Table, pipes: list[int]) -> int:
-        return int(self._request(msgpack.encode(table), pipes))
+    def fork(self, conditions: Conditions, pipes: list[int]) -> int:
+        return int(self._request(msgpack.encode(conditions), pipes))
 
     def reap(self, pid: int) -> int:
         """End a bot's process. Gives its exit status, or minus the signal that it died of."""

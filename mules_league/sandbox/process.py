@@ -22,7 +22,7 @@ from mules_league.games import GAMES, Event, State
 from mules_league.games.record import Reason
 from mules_league.sandbox.contract import illegal
 from mules_league.sandbox.launcher import Launcher, unavailable
-from mules_league.sandbox.wire import CONFINED, MAX_ANSWER, Complaint, Fault, Load, Ready, Table, answer_for
+from mules_league.sandbox.wire import CONFINED, MAX_ANSWER, Complaint, Conditions, Fault, Load, Ready, answer_for
 from mules_league.text import printable
 
 OUTPUT_KEPT = 4096
@@ -40,15 +40,15 @@ _decode_report = json.Decoder(Ready | Complaint).decode
 class BotProcess:
     """`load` it, then `begin` each game. A Fault ends the process."""
 
-    def __init__(self, launcher: Launcher, key: str, table: Table) -> None:
-        self._server, self._folder, self._filename = launcher.prepare(key, table.sandboxed)
-        self._table = table
-        self._moves = _moves_by_answer(table.game)
+    def __init__(self, launcher: Launcher, key: str, conditions: Conditions) -> None:
+        self._server, self._folder, self._filename = launcher.prepare(key, conditions.sandboxed)
+        self._conditions = conditions
+        self._moves = _moves_by_answer(conditions.game)
         their_questions, self._questions = os.pipe()
         self._answers, their_answers = os.pipe()
         self._log, their_log = os.pipe()
         theirs = [their_questions, their_answers, their_log]
-        self._pid = self._server.fork(table, theirs)
+        self._pid = self._server.fork(conditions, theirs)
         for pipe in theirs:
             os.close(pipe)
         os.set_blocking(self._questions, False)
@@ -77,20 +77,20 @@ class BotProcess:
             cause = (first + os.read(self._answers, MAX_ANSWER)).decode(errors="replace")
             raise unavailable(cause or "its process died")
         os.set_blocking(self._answers, False)
-        self._allow(self._table.load_time, "to load")
+        self._allow(self._conditions.load_time, "to load")
         self._wait()
         answer = os.read(self._answers, MAX_ANSWER)
         report = _report(answer)
         if not isinstance(report, Ready):
             self._fail_on(answer)
         self._cpu = self._cpu_to_load = self._clock()
-        return [game for game in GAMES if game in report.games]
+        return [game for game in GAMES if report.games is None or game in report.games]
 
     def begin(self, seat: int, seed: int) -> Callable[[State], Event]:
         self._seat = seat
         self._opening: tuple[int, int] | None = (seat, seed)
         self._told = 0
-        self._allow(self._table.time, "for the game")
+        self._allow(self._conditions.time, "for the game")
         return self._choose
 
     def _choose(self, state: State) -> Event:

@@ -22,7 +22,7 @@ from msgspec import msgpack
 from mules_league.games import GAMES
 from mules_league.sandbox import host
 from mules_league.sandbox.scratch import scratch_folder
-from mules_league.sandbox.wire import MAX_REQUEST, Hello, Table, answer_for
+from mules_league.sandbox.wire import MAX_REQUEST, Conditions, Hello, answer_for, question_decoder
 
 if TYPE_CHECKING:
     from mules_league.sandbox.confine import Confinement
@@ -31,7 +31,8 @@ if TYPE_CHECKING:
 PRELOADED = ("collections", "copy", "functools", "heapq", "itertools", "json", "math", "time", "unicodedata")
 
 
-def main(libraries: list[str], temporary: str, sandboxed: bool, with_numpy: bool) -> None:
+def main(libraries: list[str], games: dict[str, str], temporary: str, sandboxed: bool, with_numpy: bool) -> None:
+    GAMES.installed = games  # looking them up would load modules that slow every fork
     control = socket.socket(fileno=0)
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])  # it ends with its worker, and cleans up first
     try:
@@ -73,13 +74,14 @@ def _serve(control: socket.socket, confinement: Confinement | None, children: se
             children.remove(int(request))
             control.sendall(b"%d" % _reap(int(request)))
             continue
-        table = msgpack.decode(request, type=Table)
-        rules, answers = table.rules(), _answers(table.game)
+        conditions = msgpack.decode(request, type=Conditions)
+        rules, answers = conditions.rules(), _answers(conditions.game)
+        question_decoder(rules.name)  # built once here, and not in every fork
         gc.freeze()  # or the child's first collection would copy every page
         pid = os.fork()
         if pid == 0:
             try:
-                host.run(pipes, table, rules, answers, confinement, size)
+                host.run(pipes, conditions, rules, answers, confinement, size)
             finally:
                 os._exit(1)
         children.add(pid)

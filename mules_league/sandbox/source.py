@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from mules_league.errors import LeagueError
+from mules_league.errors import InputError
 from mules_league.sandbox.wire import ENTRY
 
 
@@ -34,7 +34,7 @@ class Source(Struct, frozen=True):
     def unpack(self, folder: Path) -> None:
         for name, content in self.files.items():
             if Path(name).is_absolute() or ".." in Path(name).parts:
-                raise LeagueError(f"A stored bot has a file outside its folder, {name!r}. Retire that bot.")
+                raise InputError(f"A stored bot has a file outside its folder, {name!r}. Retire that bot.")
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
         # Reading a file would set its access time: a note that a bot could leave for its next process.

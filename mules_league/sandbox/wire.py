@@ -6,12 +6,11 @@ move's notation and a newline, or with one JSON `Ready` or `Complaint`. Every an
 pipe delivers whole, so whatever does not parse is the bot's own doing.
 """
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from msgspec import Struct, msgpack
 
-from mules_league.errors import LeagueError
 from mules_league.games import GAMES, Event, Rules
 from mules_league.games.record import Reason
 
@@ -20,10 +19,6 @@ MAX_ANSWER = 4096  # PIPE_BUF
 MAX_REQUEST = 65536
 CONFINED = b"+"
 """A new process sends this before any of the bot's code runs, or else the reason why it cannot."""
-
-
-class SandboxError(LeagueError):
-    """The league's own machinery failed. No bot is charged with it."""
 
 
 class Fault(Exception):
@@ -35,7 +30,7 @@ class Fault(Exception):
         self.detail = detail
 
 
-class Table(Struct, frozen=True):
+class Conditions(Struct, frozen=True):
     """The game that a process will play, and its limits. None of it is secret."""
 
     game: str
@@ -68,12 +63,19 @@ class Load(Struct):
 
 
 class Ready(Struct, tag=True):
-    games: list[str]
+    games: list[str] | None
+    """What the bot's GAMES names, if it has one."""
 
 
 class Complaint(Struct, tag=True):
     reason: Reason
     detail: str
+
+
+@cache
+def question_decoder(game: str) -> msgpack.Decoder[Any]:
+    knowledge: Any = GAMES[game].knowledge
+    return msgpack.Decoder(tuple[float, list[int], knowledge, tuple[int, int] | None])
 
 
 def answer_for(move: Event) -> bytes:

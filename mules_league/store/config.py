@@ -7,7 +7,7 @@ from mules_league.store.tables import Config
 
 
 def settings_of(session: Session) -> Settings:
-    return Settings(**{row.key: row.value for row in session.exec(select(Config))})
+    return Settings().having({row.key: row.value for row in session.exec(select(Config))})
 
 
 def change_setting(session: Session, key: str, value: object) -> None:

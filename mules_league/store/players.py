@@ -7,11 +7,11 @@ from msgspec import msgpack
 from sqlmodel import Session, col, select
 
 from mules_league.bots import HOUSE
+from mules_league.entry.files import read_source
 from mules_league.errors import LeagueError
 from mules_league.games import GAMES
 from mules_league.names import key_of, split_version
 from mules_league.sandbox.source import Source
-from mules_league.sandbox.submission import read_source
 from mules_league.store.tables import Alias, Code, Player
 
 

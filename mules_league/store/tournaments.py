@@ -19,7 +19,7 @@ from mules_league.store import matches, ratings
 from mules_league.store.tables import Entry, Incident, Match, Tournament
 
 if TYPE_CHECKING:
-    from mules_league.tournament.block import BlockResult
+    from mules_league.arena.block import BlockResult
     from mules_league.tournament.schedule import Slot
 
 INCIDENTS_KEPT = 5

@@ -1,1 +1,1 @@
-"""From a schedule to records: the referee, blocks of games, and the pools that run them."""
+"""Planning and coordinating tournaments and comparisons."""

@@ -8,21 +8,22 @@ from pathlib import Path
 from msgspec import msgpack
 from sqlmodel import Session
 
+from mules_league.arena.block import Block, BlockResult
 from mules_league.bots import HOUSE
+from mules_league.entry.files import read_source
+from mules_league.entry.trial import try_out
 from mules_league.errors import LeagueError
 from mules_league.games import GAMES
 from mules_league.names import split_version
 from mules_league.ratings.sequential import SequentialTest, Verdict
 from mules_league.ratings.standings import duel
 from mules_league.sandbox.source import Source
-from mules_league.sandbox.submission import read_source
-from mules_league.sandbox.wire import Table
+from mules_league.sandbox.wire import Conditions
 from mules_league.settings import Settings
 from mules_league.store import players
 from mules_league.text import printable
-from mules_league.tournament.block import Block, BlockResult
-from mules_league.tournament.pool import LocalPool, finished
-from mules_league.tournament.trial import try_out
+from mules_league.workers.local import LocalPool
+from mules_league.workers.pool import finished
 
 FILLER = "house-greedy"
 """Takes the other seats at a table of more than two."""
@@ -84,23 +85,23 @@ def common_games(a: Contender, b: Contender, settings: Settings, sandboxed: bool
 
 
 def compare(
-    a: Contender, b: Contender, table: Table, *, seed: str, margin: float, max_games: int, jobs: int | None
+    a: Contender, b: Contender, conditions: Conditions, *, seed: str, margin: float, max_games: int, jobs: int | None
 ) -> Iterator[Comparison]:
     """The running score; the last one is final."""
-    seated = [a.source, b.source, *[read_source(HOUSE[FILLER])] * (table.seats - 2)]
+    seated = [a.source, b.source, *[read_source(HOUSE[FILLER])] * (conditions.seats - 2)]
     keys = [source.key() for source in seated]
     blocks = (
-        (number, Block(table, keys, f"{seed!a}/{table.game}/{number}", deals))
-        for number, deals in enumerate(_block_sizes(max(1, max_games // table.seats)))
+        (number, Block(conditions, keys, f"{seed!a}/{conditions.game}/{number}", deals))
+        for number, deals in enumerate(_block_sizes(max(1, max_games // conditions.seats)))
     )
-    tally, test = Comparison(table.game, a.label, b.label, margin, seed), SequentialTest(margin)
+    tally, test = Comparison(conditions.game, a.label, b.label, margin, seed), SequentialTest(margin)
     arrived: dict[int, bytes] = {}
     due = 0
     with closing(LocalPool(jobs)) as pool:
         for batch in finished(pool, blocks, dict(zip(keys, seated, strict=True))):
             arrived.update(batch)
             while due in arrived:  # in order: quick games coming first would bias the test
-                _count(tally, test, msgpack.decode(arrived.pop(due), type=BlockResult), table.seats)
+                _count(tally, test, msgpack.decode(arrived.pop(due), type=BlockResult), conditions.seats)
                 if tally.verdict is not Verdict.UNDECIDED:
                     yield tally
                     return

@@ -8,6 +8,7 @@ from msgspec import json
 from sqlmodel import Session, col, select
 
 from mules_league import __version__
+from mules_league.arena.seeds import new_seed
 from mules_league.errors import LeagueError
 from mules_league.games import GAMES
 from mules_league.settings import Settings
@@ -15,7 +16,6 @@ from mules_league.store import players, tournaments
 from mules_league.store.config import settings_of
 from mules_league.store.tables import Entry, Player, Tournament
 from mules_league.text import counted
-from mules_league.tournament.luck import new_seed
 from mules_league.tournament.schedule import Schedule
 
 Note = Callable[[str], None]
@@ -52,7 +52,7 @@ def decide(session: Session, wishes: Wishes, note: Note) -> Tournament:
     entrants = _entrants(field, newcomer, settings, "(`league submit`)" if friends is None else "in --bots", note)
     seed = new_seed() if wishes.seed is None else wishes.seed
     labels = {game: [bot.label for bot in bots] for game, bots in entrants.items()}
-    identity = json.encode([ascii(seed), labels, newcomer and newcomer.label, settings], order="sorted")
+    identity = json.encode([ascii(seed), labels, newcomer and newcomer.label, settings.identity()], order="sorted")
     fingerprint = hashlib.sha256(identity).hexdigest()
     twin = tournaments.twin_of(session, fingerprint)
     if friends is not None:

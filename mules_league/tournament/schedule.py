@@ -5,8 +5,8 @@ from itertools import combinations
 from math import ceil, comb, isqrt
 from typing import NamedTuple
 
+from mules_league.arena.seeds import draws
 from mules_league.games.protocol import Draw, shuffled
-from mules_league.tournament.luck import luck
 
 MAX_TABLES = 1000
 """With more possible tables than this, a balanced selection plays."""
@@ -103,7 +103,9 @@ class Schedule:
     def __init__(
         self, seed: str, entrants: Mapping[str, Sequence[int]], seats: int, games: int, challenger: int | None = None
     ) -> None:
-        self.tables = {game: Tables(bots, seats, challenger, luck(f"{seed}/{game}")) for game, bots in entrants.items()}
+        self.tables = {
+            game: Tables(bots, seats, challenger, draws(f"{seed}/{game}")) for game, bots in entrants.items()
+        }
         self._deals, self._seats = ceil(games / seats), seats
         self._table_count = sum(map(len, self.tables.values()))
         self.games_a_table = self._deals * seats

@@ -1,0 +1,1 @@
+"""Playing games: the referee, blocks and trials. Plain data goes in and comes out."""

@@ -1,0 +1,129 @@
+"""The terminal as a table: playing a game, and watching one again."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from textwrap import fill
+
+from rich.columns import Columns
+from rich.console import Console
+from rich.text import Text
+
+from mules_league.arena.referee import Chooser
+from mules_league.cli import output
+from mules_league.club.sitting import Sitting
+from mules_league.games import GAMES, Event, State
+from mules_league.games.record import Forfeit, Record
+from mules_league.games.story import Frame, Story
+from mules_league.reports.replay import Replay
+from mules_league.text import printable
+
+WIDTH = 80
+
+
+class _Quit(Exception):
+    pass
+
+
+class _Screen:
+    def __init__(self, story: Story) -> None:
+        self.story = story
+        self.console: Console = output.console()
+        self.console.width = min(self.console.width, WIDTH)
+
+    def introduce(self, heading: str, *, secrets: bool) -> None:
+        self.console.print(Text(heading, "bold"))
+        self.seats(holdings=secrets or not self.story.secret)
+        self.console.print(Text(self.story.legend, "dim"))
+
+    def seats(self, *, holdings: bool) -> None:
+        for seat, name in enumerate(self.story.names):
+            held = Text(": ") + self.story.holdings_text(seat) if holdings and self.story.holdings(seat) else ""
+            self.console.print(Text.assemble(f"Seat {seat}, {name}", held))
+
+    def tell(self, frames: Iterable[Frame]) -> None:
+        for frame in frames:
+            first = "" if frame.opens_turn else "  "
+            self.console.print(fill(frame.caption, self.console.width, initial_indent=first, subsequent_indent="  "))
+
+    def draw(self, frame: Frame) -> None:
+        self.console.print(Text.assemble("\n", self.story.text(frame), "\n"))
+
+    def explain(self, forfeits: Iterable[Forfeit]) -> None:
+        for forfeit in forfeits:
+            self.console.print(Text(f"Why {self.story.names[forfeit.seat]} forfeited: {printable(forfeit.detail)}"))
+
+    def ask(self, prompt: str) -> str:
+        try:
+            answer = self.console.input(Text(prompt, "bold")).strip().lower()
+        except EOFError:
+            answer = "q"
+        except UnicodeDecodeError:
+            answer = "?"
+        if answer in ("q", "quit"):
+            self.console.print()
+            raise _Quit
+        return answer
+
+
+def show_replay(replay: Replay, step: bool) -> None:
+    screen = _Screen(replay.story)
+    screen.introduce(replay.heading, secrets=True)
+    *frames, ending = replay.frames
+    with suppress(_Quit):
+        for frame, following in zip(frames, replay.frames[1:], strict=True):
+            screen.tell([frame])
+            if following.opens_turn:
+                screen.draw(frame)
+                if step:
+                    screen.ask("Enter for the next turn, q to stop: ")
+        screen.console.print(Text(ending.caption, "bold"))
+        screen.explain(replay.record.forfeits)
+
+
+class _Person:
+    """All the people at the table: they share one keyboard."""
+
+    def __init__(self, screen: _Screen, forfeits: Sequence[Forfeit], hot_seat: bool) -> None:
+        self._screen, self._forfeits = screen, forfeits
+        self._hide = hot_seat and screen.story.secret
+
+    def begin(self, seat: int, seed: int) -> Chooser:
+        return self._choose
+
+    def _choose(self, state: State) -> Event:
+        screen, story, seat = self._screen, self._screen.story, state.to_move or 0
+        screen.tell(story.catch_up(state.codes, self._forfeits))
+        if self._hide:
+            screen.ask(f"{story.names[seat]}, press Enter when only you can see the screen: ")
+        screen.draw(story.frame)
+        held = Text(f", {story.holdings_are}: ") + story.holdings_text(seat) if story.holdings(seat) else ""
+        screen.console.print(Text.assemble(story.names[seat], held))
+        moves = {str(number): move for number, move in enumerate(state.legal_moves, 1)}
+        screen.console.print(Columns([Text(f"{number:>2}) {move}") for number, move in moves.items()], padding=(0, 2)))
+        moves |= {str(move): move for move in state.legal_moves}
+        while (answer := screen.ask(f"Your move (1-{len(state.legal_moves)}, q to leave): ")) not in moves:
+            screen.console.print(f"Type a number from 1 to {len(state.legal_moves)}.")
+        if self._hide and screen.console.is_terminal:
+            screen.console.file.write("\x1b[H\x1b[2J\x1b[3J")  # the scrollback holds the cards too
+        screen.console.print()
+        return moves[answer]
+
+
+def play(sitting: Sitting, seed: str) -> Record | None:
+    """None if the players left before the end."""
+    deal, state = sitting.start(seed)
+    screen = _Screen(state.rules.story(state, sitting.labels))
+    screen.introduce(GAMES[state.game].title, secrets=False)
+    forfeits: list[Forfeit] = []
+    try:
+        sitting.play(state, _Person(screen, forfeits, hot_seat=sitting.people > 1), seed, forfeits.append)
+    except _Quit:
+        return None
+    record = Record.of(deal, state, forfeits)
+    screen.tell(screen.story.catch_up(record.codes, forfeits))
+    ending = screen.story.ending(record)
+    screen.draw(ending)
+    screen.seats(holdings=True)
+    screen.console.print(Text(ending.caption, "bold"))
+    screen.explain(forfeits)
+    return record

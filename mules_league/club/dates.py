@@ -1,0 +1,72 @@
+"""Dates, however they are spelt. One order of day and month holds for all of a file, and is never guessed."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+
+from dateutil import parser
+
+from mules_league.errors import InputError
+
+_NUMERIC = re.compile(r"(?<![\d:./-])(\d{1,2})\s*([./ -])\s*(\d{1,2})\s*\2\s*(\d{4}|\d{2})(?![\d:])")
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+_FILLERS = datetime(1904, 12, 31), datetime(1908, 10, 30)
+
+
+def order_of(lines: Mapping[str, int]) -> str:
+    """`dmy` or `mdy`, as the dates themselves show it. `lines` says where each first stands."""
+    proof: dict[str, str] = {}
+    doubtful = None
+    for text, line in lines.items():
+        if found := _NUMERIC.search(text):
+            first, second, where = int(found[1]), int(found[3]), f"{text} (line {line})"
+            if found[2] == "-" and len(found[4]) == 2:
+                raise InputError(f"In {where} the year could come first or last. Pass --dates dmy, mdy or ymd.")
+            if min(first, second) <= 12 < max(first, second):
+                proof.setdefault("dmy" if first > 12 else "mdy", where)
+            elif first != second and first <= 12:
+                doubtful = doubtful or where
+    if len(proof) > 1:
+        raise InputError(f"{proof['dmy']} has the day first, but {proof['mdy']} the month. Write all dates one way.")
+    if doubtful and not proof:
+        raise InputError(f"In {doubtful} the day cannot be told from the month. Pass --dates dmy or --dates mdy.")
+    return next(iter(proof), "dmy")
+
+
+def read_date(text: str, order: str) -> datetime:
+    with suppress(ValueError, OverflowError):
+        if 1900 < (moment := _parse(text, order)).year < 2400:
+            return moment.replace(tzinfo=None)
+    how = f" in the order {order}" if _NUMERIC.search(text) else ""
+    raise InputError(f"{text[:40]!r} is not a whole date{how}. Write it like 2026-03-14.")
+
+
+def _parse(text: str, order: str) -> datetime:
+    if re.fullmatch(r"\d{5}(\.\d+)?", text):  # a spreadsheet's own count of days
+        return _SPREADSHEET_EPOCH + timedelta(float(text))
+    if re.match(r"\d{4}-\d\d-\d\d($|[T ]\d\d:\d\d[\d:.+Z-]*$)", text):
+        return datetime.fromisoformat(text)
+    if len(text) > 60 or re.fullmatch(r"\d{6}", text):
+        raise ValueError
+    numeric = _NUMERIC.search(text)
+    dayfirst, yearfirst = bool(numeric) and order == "dmy", bool(numeric) and order == "ymd"
+    moment, again = (
+        parser.parse(text, default=filler, dayfirst=dayfirst, yearfirst=yearfirst, ignoretz=True) for filler in _FILLERS
+    )
+    # dateutil fills in a missing part, and swaps day and month if they do not fit the order.
+    if moment != again or (numeric and moment.month != int(numeric[1 if order == "mdy" else 3])):
+        raise ValueError
+    return moment
+
+
+def typed_day(text: str) -> str:
+    """The value of `--date`, in ISO form."""
+    days_ago = {"today": 0, "yesterday": 1}.get(text.lower())
+    if days_ago is not None:
+        return (date.today() - timedelta(days_ago)).isoformat()
+    try:
+        order = order_of({text: 1})
+    except InputError:
+        raise InputError(f"The date {text} can be read in two ways. Write it like 2026-03-14.") from None
+    return read_date(text.strip(), order).date().isoformat()

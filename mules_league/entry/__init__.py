@@ -1,0 +1,1 @@
+"""Reading submissions, and admitting them after trial games."""

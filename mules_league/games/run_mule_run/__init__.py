@@ -1,0 +1,1 @@
+"""Run, Mule, Run: its rules, its boards and its drawing."""

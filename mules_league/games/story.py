@@ -1,0 +1,150 @@
+"""A game as a series of frames. The terminal and the site show the same ones, and know no rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from rich.text import Text
+
+from mules_league.games.protocol import Colour, Event, State
+from mules_league.games.record import Forfeit, Record, ends_early, result_in_words
+from mules_league.text import printable
+
+STYLES = {
+    Colour.RED: "red",
+    Colour.ORANGE: "dark_orange",
+    Colour.YELLOW: "yellow",
+    Colour.GREEN: "green",
+    Colour.BLUE: "dodger_blue2",
+    Colour.PURPLE: "medium_orchid",
+}
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
+
+
+@dataclass(frozen=True)
+class Frame:
+    caption: str
+    pieces: Mapping[Colour, Any] = field(default_factory=dict)
+    """Where each piece that is still out stands, in the game's own terms."""
+    arrived: tuple[Colour, ...] = ()
+    """The podium, or the pieces that are home."""
+    moved: tuple[Colour, ...] = ()
+    dice: tuple[Colour, ...] = ()
+    in_hand: int = 0
+    status: str = ""
+    seat: int | None = None
+    """Whose turn this is part of."""
+    opens_turn: bool = True
+    picture: str = ""
+    """The board as plain text, for a game that has no scene."""
+
+
+class Mark(NamedTuple):
+    """One thing on a drawn board. The course runs along x."""
+
+    x: int
+    y: int
+    kind: str
+    """`space`, `label`, or one of these with further CSS classes."""
+    text: str = ""
+    angle: int | None = None
+    """Where a space's arrow points, in degrees."""
+
+
+@dataclass
+class Scene:
+    width: int
+    height: int
+    marks: list[Mark] = field(default_factory=list)
+    bands: list[tuple[int, int, str]] = field(default_factory=list)
+    """Stretches of the course: from which x, how long, and of what kind."""
+    pieces: dict[Colour, str] = field(default_factory=dict)
+    """Each piece's kind: `mule` or `shepherd`."""
+
+
+class Story:
+    """Follows one game on a state of its own.
+
+    As it is, it names each event and prints the state, secrets and all. A game's subclass can tell and draw more.
+    """
+
+    legend = ""
+    """What explains the board in a terminal; `guide` does so for the scene."""
+    guide = ""
+    arrivals = ""
+    """What the game calls the pieces that have arrived."""
+    holdings_are = ""
+    secret = False
+    """Whether a seat's holdings are hidden from the others."""
+    state: State
+
+    def __init__(self, state: State, names: Sequence[str]) -> None:
+        self.state = state.copy()
+        self.names = names
+        self.frame = self._now("The game begins.")
+        """The latest."""
+        self._forfeits_told = 0
+
+    def catch_up(self, codes: Sequence[int], forfeits: Sequence[Forfeit]) -> Iterator[Frame]:
+        """The frames for the events and forfeits that have not been told yet."""
+        while True:
+            done = len(self.state.codes)
+            for forfeit in forfeits[self._forfeits_told :]:
+                if forfeit.event == done:
+                    self._forfeits_told += 1
+                    then = "" if ends_early(self.state.seats, forfeits) else " A stand-in plays on at random."
+                    yield self._now(f"{self.names[forfeit.seat]} forfeits ({forfeit.reason}).{then}")
+            if done == len(codes):
+                return
+            for frame in self._tell(self.state.rules.events[codes[done]]):
+                self.frame = frame
+                yield frame
+
+    def ending(self, record: Record) -> Frame:
+        winners = [name for name, rank in zip(self.names, record.ranks, strict=True) if rank == 1]
+        verdict = f"{winners[0]} wins." if len(winners) == 1 else f"{' and '.join(winners)} share first place."
+        result = result_in_words(type(self.state.rules), self.names, record.ranks, record.scores, record.forfeits)
+        caption = f"{verdict} Result: {result}"
+        return replace(self._now(caption), status="Game over")
+
+    def frames(self, record: Record) -> list[Frame]:
+        return [self.frame, *self.catch_up(record.codes, record.forfeits), self.ending(record)]
+
+    def holdings(self, seat: int) -> Sequence[Sequence[Colour]]:
+        """What the seat plays for: its mule, or its cards."""
+        return ()
+
+    def holdings_text(self, seat: int) -> Text:
+        return Text("  ").join(Text(">").join(map(coloured, holding)) for holding in self.holdings(seat))
+
+    def text(self, frame: Frame) -> Text:
+        """The board for a terminal, at most 80 columns wide."""
+        return Text(frame.picture)
+
+    def scene(self) -> Scene | None:
+        """The board for a web page, which without one shows each frame's `picture`."""
+        return None
+
+    def points(self, frame: Frame) -> dict[Colour, tuple[int, int]]:
+        """Where in the scene each piece stands."""
+        return {}
+
+    def _now(self, caption: str) -> Frame:
+        return Frame(caption, picture=printable(str(self.state)))
+
+    def _tell(self, event: Event) -> list[Frame]:
+        """Apply the event, and describe it."""
+        seat = self.state.to_move
+        self.state.apply(event)
+        caption = f"{event}." if seat is None else f"{self.names[seat]}: {event}."
+        return [replace(self._now(caption), seat=seat)]
+
+
+def coloured(colour: Colour) -> Text:
+    return Text(colour, STYLES[colour])
+
+
+def token(colour: Colour, brackets: str = "[]") -> Text:
+    return Text(f"{brackets[0]}{colour[0].upper()}{brackets[1]}", f"bold reverse {STYLES[colour]}")

@@ -1,0 +1,1 @@
+"""Stubborn Mules: its rules and its drawing."""

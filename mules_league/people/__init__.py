@@ -1,1 +1,0 @@
-"""People's results: typed in, or read from a club's sheet."""
