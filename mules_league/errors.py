@@ -26,6 +26,10 @@ class InputError(LeagueError, ValueError):
     """A value or a file cannot be used as it is."""
 
 
+class UsageError(InputError):
+    """The options of a call do not go together, or one is out of range."""
+
+
 class NotFoundError(LeagueError, LookupError):
     """The league has no such player, match, tournament or game."""
 

@@ -1,5 +1,6 @@
 """The names of players and games, however they were typed."""
 
+import csv
 import re
 import unicodedata
 
@@ -39,6 +40,11 @@ def split_version(label: str) -> tuple[str, int | None]:
     """`name@3` as its name and version; a plain name has none."""
     found = re.fullmatch(r"(.+)@(\d{1,9})\s*", label)
     return (found[1], int(found[2])) if found else (label, None)
+
+
+def names_in(text: str) -> list[str]:
+    """Names with commas between them. One with a comma in it stands in double quotes."""
+    return [name for row in csv.reader(text.splitlines(), skipinitialspace=True) for name in row if name]
 
 
 def game_named(text: str) -> str:

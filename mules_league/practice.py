@@ -81,12 +81,10 @@ class _OwnBot:
 
 
 def _stored_position(number: int, event: int | None, home: str | Path | None) -> State:
-    from mules_league.store import matches  # slow to import, and most games need no league
-    from mules_league.store.database import League
+    from mules_league.league import League  # slow to import, and most games need no league
 
-    with League(Path(home) if home else None).read() as session:
-        match, reader = matches.get(session, number), matches.Reader(session)
-        rules, record = reader.rules(match), reader.record(match)
+    replayed = League(home).replay(number)
+    rules, record = replayed.story.state.rules, replayed.record
     codes = record.codes
     if event is None:
         event = record.forfeits[0].event if record.forfeits else 0

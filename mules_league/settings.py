@@ -17,6 +17,7 @@ from mules_league.names import game_named
 BOTH = "both"
 """The two mule games. Another package's game is played only where it is named, so installing it changes nothing."""
 MOST_SEATS = 6
+REMOVED, KEPT = "removed", "kept"
 
 
 class Settings(Struct, frozen=True):
@@ -26,6 +27,7 @@ class Settings(Struct, frozen=True):
     time: float = 5.0
     load_time: float = 30.0
     memory: int = 512
+    luck: str = REMOVED
     of_games: dict[str, Any] = {}
     """The games' own settings, such as the track, where they have been set."""
 
@@ -46,7 +48,11 @@ class Settings(Struct, frozen=True):
 
     def identity(self) -> dict[str, Any]:
         """All that decides which games are played, and so goes into a tournament's seeds."""
-        return {key: getattr(self, key) for key in _GENERAL} | self.complete().of_games
+        return {key: getattr(self, key) for key in _GENERAL if key != "luck"} | self.complete().of_games
+
+    @property
+    def removes_luck(self) -> bool:
+        return self.luck == REMOVED
 
     @property
     def game_names(self) -> list[str]:
@@ -69,6 +75,12 @@ def _game_or_both(text: str) -> str:
     return BOTH if text.lower() == BOTH else GAMES[game_named(text)].name
 
 
+def _removed_or_kept(text: str) -> str:
+    if text.lower() not in (REMOVED, KEPT):
+        raise InputError(f"`luck` must be {REMOVED} or {KEPT}, not {text!r}.")
+    return text.lower()
+
+
 _DEFAULTS = Settings()
 _GENERAL = {"game": Option("the game to play, or both", BOTH, _game_or_both)} | {
     key: Option.number(key, meaning, getattr(_DEFAULTS, key), least, most)
@@ -80,6 +92,7 @@ _GENERAL = {"game": Option("the game to play, or both", BOTH, _game_or_both)} | 
         ("memory", "MB per bot", 16, 1_000_000),
     )
 }
+_GENERAL["luck"] = Option("the dice's part in bots' results: removed or kept", REMOVED, _removed_or_kept)
 _ALWAYS = _GENERAL | {key: option for game in BUILT_IN.values() for key, option in game.settings.items()}
 
 

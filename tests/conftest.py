@@ -6,17 +6,21 @@ import time
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 import pytest
 
-from mules_league import cli
-from mules_league.games import GAMES
+from mules_league import League, LeagueError, cli
+from mules_league.games.registry import BUILT_IN
 from mules_league.sandbox.launcher import Launcher
 from mules_league.sandbox.source import Source
 from mules_league.store import players
-from mules_league.store.database import League
 
 RANDOM = "import random\n\ndef choose(view):\n    return random.choice(view.legal_moves)\n"
+
+
+def transaction():
+    return League()._database.write()
 
 
 class Ran(NamedTuple):
@@ -33,10 +37,12 @@ class Command:
 
     def __call__(self, *words, status=0):
         self._capture.readouterr()
-        with pytest.raises(SystemExit) as stop:
+        # str() spells an error for Python callers, so nothing that the command shows may come from it.
+        with pytest.raises(SystemExit) as stop, patch.object(LeagueError, "__str__", lambda _: "<spelt for Python>"):
             cli.run([str(word) for word in words])
         ran = Ran(stop.value.code or 0, *self._capture.readouterr())
         assert ran.status == status, ran.out + ran.err
+        assert "<spelt for Python>" not in ran.out + ran.err
         return ran
 
     def json(self, *words):
@@ -54,11 +60,11 @@ class Command:
 
     def field(self, **sources):
         """Put just these bots in the league, without the trial that would refuse a broken one."""
-        with League().write() as session:
+        with transaction() as session:
             for bot in players.active_bots(session):
                 bot.active = False
             for name, text in sources.items():
-                players.add_version(session, name, Source({"bot.py": text.encode()}, f"{name}.py"), list(GAMES), "")
+                players.add_version(session, name, Source({"bot.py": text.encode()}, f"{name}.py"), list(BUILT_IN), "")
 
     def start(self, *words, **options):
         command = [sys.executable, "-m", "mules_league", *map(str, words)]

@@ -59,9 +59,7 @@ def test_a_practice_game_starts_where_a_stored_match_was_forfeited(league):
     assert play_game([spy, spy], match=1).is_over
     seat = record["forfeits"][0]["seat"]
     assert (views[0].seat, list(map(str, views[0].history))) == (seat, record["events"])
-    assert list(map(str, views[0].hand)) == sorted(
-        record["setup"]["hands"][seat], key=list(map(str, views[0].hand)).index
-    )
+    assert sorted(map(str, views[0].hand)) == sorted(record["setup"]["hands"][seat])
     assert list(map(str, play_game([spy, spy], match=1, event=2).history[:2])) == record["events"][:2]
 
 

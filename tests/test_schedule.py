@@ -4,11 +4,17 @@ from math import comb
 
 import pytest
 
-from mules_league.tournament.schedule import Schedule
+from mules_league.arena.plan import slots
+from mules_league.arena.seeds import draws
+from mules_league.tournament.schedule import stage_of, tables_of
 
 
 def tables(bots, seats, challenger=None):
-    return list(Schedule("seed", {"game": range(bots)}, seats, seats, challenger).tables["game"])
+    return list(tables_of(range(bots), seats, challenger, draws("seed/game")))
+
+
+def stage(entrants, deals):
+    return stage_of({game: tables_of(range(bots), 2, None, draws(game)) for game, bots in entrants.items()}, 2, deals)
 
 
 @pytest.mark.parametrize(("bots", "seats"), [(2, 2), (7, 2), (8, 2), (200, 2), (9, 3), (8, 4), (6, 6), (12, 6)])
@@ -34,14 +40,14 @@ def test_a_challenger_in_a_large_field_meets_everyone_equally_often():
 
 
 def test_every_table_gets_a_block_before_any_gets_a_second_and_all_get_their_games():
-    schedule = Schedule("seed", {"one": range(4), "other": range(3)}, 2, 101)
-    slots, games = list(schedule), Counter()
-    assert len({(slot.game, slot.bots) for slot in slots[:9]}) == 9
-    for slot in slots:
+    planned = stage({"one": 4, "other": 3}, 51)
+    blocks, games = list(slots([planned])), Counter()
+    assert len({(slot.game, slot.bots) for slot in blocks[:9]}) == 9
+    for slot in blocks:
         games[slot.game, slot.bots] += slot.games
-    assert (set(games.values()), schedule.games) == ({102}, 918)
+    assert (set(games.values()), planned.games(2)) == ({102}, 918)
 
 
 def test_blocks_are_made_only_as_they_are_needed():
-    endless = Schedule("seed", {"game": range(5000)}, 2, 10_000_000)
+    endless = slots([stage({"game": 5000}, 5_000_000)])
     assert [slot.number for slot in islice(endless, 3)] == [0, 1, 2]

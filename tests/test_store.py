@@ -9,11 +9,10 @@ import psutil
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from conftest import IS_ROOT, RANDOM, wait_for, write
+from conftest import IS_ROOT, RANDOM, transaction, wait_for, write
 
 from mules_league.sandbox.kernel import call
-from mules_league.store.database import League
-from mules_league.store.tables import Table
+from mules_league.store.tables import Model
 
 FILE = Path(".league/league.db")
 
@@ -30,9 +29,9 @@ def played(league):
     return league
 
 
-def test_the_migrations_build_exactly_the_tables(tmp_path):
-    with League(tmp_path).write() as session:
-        assert compare_metadata(MigrationContext.configure(session.connection()), Table.metadata) == []
+def test_the_migrations_build_exactly_the_tables(league):
+    with transaction() as session:
+        assert compare_metadata(MigrationContext.configure(session.connection()), Model.metadata) == []
 
 
 def test_commands_that_only_read_create_nothing(league):
@@ -143,7 +142,7 @@ def test_a_file_that_cannot_be_used_gives_a_clear_error_and_is_left_alone(played
 
 
 def test_a_command_that_waits_for_another_can_be_interrupted_and_otherwise_goes_on(played):
-    with League().write():
+    with transaction():
         waiting, patient = (played.start("record", "run-mule-run", "ann", name) for name in ("bob", "cy"))
         for process in (waiting, patient):
             wait_for(

@@ -123,7 +123,7 @@ def test_a_challenger_plays_only_its_own_tables(league):
 
 
 def test_a_table_that_cannot_be_filled_says_what_to_do(league):
-    assert "Enter 1 more (`league submit`), or play with --seats 3" in league.refusal("run-tournament", "--seats", 4)
+    assert "Enter 1 more (`league submit`), or play with `--seats 3`" in league.refusal("run-tournament", "--seats", 4)
     assert "2 to 5 players" in league.refusal("run-tournament", *SM, "--seats", 6)
     assert "nothing to resume" in league.refusal("run-tournament", "--resume")
     league("run-tournament", "--resume", "--games", 4, status=2)

@@ -1,13 +1,13 @@
 """The `league` command. Each command parses, calls the library and renders.
 
-Commands import what they need when they run, so that `--help` and completion load no SQLModel.
+Commands import the library and the views when they run, so that `--help` and completion load no SQLModel.
 """
 
 import gc
 import sys
 from collections.abc import Sequence
 
-from mules_league.errors import LeagueError
+from mules_league.errors import LeagueError, UsageError
 
 
 def main() -> None:
@@ -26,13 +26,13 @@ def run(arguments: Sequence[str]) -> None:
     try:
         app(list(arguments), prog_name="league")
     except LeagueError as error:
-        _fail(error.message)
+        _fail(error.message, 2 if isinstance(error, UsageError) else 1)
     except OSError as error:
         _fail(f"{f'{error.filename}: ' if error.filename else ''}{error.strerror or error}.")
 
 
-def _fail(message: str) -> None:
+def _fail(message: str, status: int = 1) -> None:
     from mules_league.cli.output import note
 
     note(f"Error: {message}", "red")
-    sys.exit(1)
+    sys.exit(status)

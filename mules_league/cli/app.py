@@ -8,35 +8,58 @@ import typer
 from typer.core import TyperGroup
 
 from mules_league import __version__
-from mules_league.cli import bots, club, results, tournaments, upkeep
+from mules_league.cli import authoring, bots, club, corrections, results, tournaments, upkeep
 
-COMMANDS: dict[str, Callable[..., None]] = {
-    "submit": bots.submit,
-    "run-tournament": tournaments.run_tournament,
-    "leaderboard": results.leaderboard,
-    "standings": tournaments.standings,
-    "tournaments": tournaments.tournaments,
-    "new-bot": bots.new_bot,
-    "compare": bots.compare,
-    "retire": bots.retire,
-    "show": results.show,
-    "matches": results.matches,
-    "replay": results.replay,
-    "export": results.export,
-    "site": results.site,
-    "play": club.play,
-    "record": club.record,
-    "import": club.import_,
-    "rename": club.rename,
-    "void": upkeep.void,
-    "config": upkeep.config,
-    "doctor": upkeep.doctor,
-    "verify": upkeep.verify,
-    "backup": upkeep.backup,
+GROUPS: dict[str, dict[str, Callable[..., None]]] = {
+    "Running a contest": {
+        "submit": bots.submit,
+        "run-tournament": tournaments.run_tournament,
+        "bench": tournaments.bench,
+        "standings": tournaments.standings,
+        "tournaments": tournaments.tournaments,
+        "retire": corrections.retire,
+    },
+    "Reading the results": {
+        "leaderboard": results.leaderboard,
+        "show": results.show,
+        "matches": results.matches,
+        "replay": authoring.replay,
+        "export": results.export,
+        "site": results.site,
+    },
+    "Writing a bot": {
+        "new-bot": authoring.new_bot,
+        "compare": authoring.compare,
+    },
+    "Keeping a club": {
+        "play": club.play,
+        "record": club.record,
+        "import": club.import_,
+        "rename": corrections.rename,
+    },
+    "Looking after the league": {
+        "void": corrections.void,
+        "config": upkeep.config,
+        "doctor": upkeep.doctor,
+        "verify": upkeep.verify,
+        "backup": upkeep.backup,
+        "restore": upkeep.restore,
+    },
 }
+COMMANDS = {name: command for group in GROUPS.values() for name, command in group.items()}
 
 
 class _Commands(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """By who needs them."""
+        width = max(map(len, COMMANDS))
+        for title, group in GROUPS.items():
+            with formatter.section(title):
+                room = formatter.width - width - 4
+                formatter.write_dl(
+                    [(name.ljust(width), self.commands[name].get_short_help_str(room)) for name in group]
+                )
+
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Take --home after the command too."""
         for at, word in enumerate(args[: args.index("--")] if "--" in args else args):

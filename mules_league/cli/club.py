@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from mules_league.cli import options
-from mules_league.cli.options import AsFormat, Format, OneGame, league_of
+from mules_league.cli.options import AsFormat, Format, OneGame, keywords, league_of
 
 
 def record(
@@ -37,11 +37,8 @@ def record(
       league record run-mule-run ann:4 bob:2 --date 2026-03-14
     """
     from mules_league.cli import views
-    from mules_league.club import roster
-    from mules_league.club.dates import typed_day
 
-    day = typed_day(date)
-    views.recorded(league_of(ctx).change(lambda session: roster.record_words(session, game, day, result)), format)
+    views.recorded(league_of(ctx).record(game, *result, date=date), format)
 
 
 class DateOrder(StrEnum):
@@ -82,40 +79,14 @@ def import_(
       league import club.xlsx --game run-mule-run --dates dmy
     """
     from mules_league.cli import output
-    from mules_league.club import importer
-    from mules_league.club.sheets.cells import read_grid
-    from mules_league.club.sheets.layouts import read_sheet
     from mules_league.text import counted
 
-    with output.progress("Reading", None):
-        results = read_sheet(read_grid(file, sheet), game, dates, cells, ignore or [])
-    with league_of(ctx).write(keep=not (dry_run or results.problems)) as session:
-        done = importer.import_sheet(session, results, file, edited, output.track)
+    done = league_of(ctx).import_sheet(**keywords(ctx, but="ignore"), ignore=ignore or ())
     for remark in done.notes:
         output.note(remark)
     replaced = f", {done.replaced:,} replaced" if done.replaced else ""
     summary = f"{counted(done.added, 'new match', 'new matches')}{replaced}; {done.known:,} in the league already."
     output.say(f"Would import {summary} Nothing was changed." if dry_run else f"Imported {summary}")
-
-
-def rename(
-    ctx: typer.Context,
-    old: Annotated[str, typer.Argument(metavar="OLD", help="A person or a bot.")],
-    new: Annotated[str, typer.Argument(metavar="NEW", help="The new name.")],
-    merge: Annotated[bool, typer.Option("--merge", help="OLD and NEW are one person: join their results.")] = False,
-) -> None:
-    """Rename a player, or merge two.
-
-    \b
-    Example:
-      league rename bob Robert
-      league rename Anne Ann --merge
-    """
-    from mules_league.cli import output
-    from mules_league.store import corrections
-
-    old, new = league_of(ctx).change(lambda session: corrections.rename(session, old, new, merge, output.track))
-    output.say(f"Merged {old} into {new}, and rated their games afresh." if merge else f"Renamed {old} to {new}.")
 
 
 def play(
@@ -141,19 +112,14 @@ def play(
       league play stubborn-mules ann house-search
       league play run-mule-run ann bob house-greedy
     """
-    from mules_league.arena.seeds import new_seed
     from mules_league.cli import output, terminal_game, views
-    from mules_league.club import sitting
 
-    league = league_of(ctx)
-    with league.write(keep=False) as session:  # so that a league that cannot take the result says so now
-        game_on = sitting.arrange(
-            session, players or [], {"game": game, "track": track, "board": board}, not no_sandbox
+    keyboard = terminal_game.Keyboard()
+    try:
+        changes = league_of(ctx).play(
+            *players or (), choose=keyboard.choose, watch=keyboard.watch, **keywords(ctx, but="players")
         )
-    record = terminal_game.play(game_on, new_seed() if seed is None else seed)
-    if record is None:
+    except terminal_game.Quit:
         output.say("You left the game, so nothing was recorded.")
-        return
-    with league.write() as session:
-        recorded = sitting.store(session, game_on, record)
-    views.recorded(recorded, Format.table)
+    else:
+        views.recorded(changes, Format.table)

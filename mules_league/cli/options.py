@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from mules_league.errors import LeagueError
 
 if TYPE_CHECKING:
-    from mules_league.store.database import League
+    from mules_league.league import League
 
 
 class Format(StrEnum):
@@ -19,10 +19,16 @@ class Format(StrEnum):
     csv = "csv"
 
 
-def league_of(ctx: typer.Context) -> League:
-    from mules_league.store.database import League
+def league_of(ctx: typer.Context, *, bars: bool = True) -> League:
+    from mules_league.cli import output
+    from mules_league.league import League
 
-    return League(ctx.obj)
+    return League(ctx.obj, progress=ctx.with_resource(output.ProgressBar()) if bars else None, notes=output.relay)
+
+
+def keywords(ctx: typer.Context, *, but: str = "") -> dict[str, Any]:
+    """The command's parameters, which are those of its method of League."""
+    return {name: value for name, value in ctx.params.items() if name not in ("format", but)}
 
 
 def one_game(text: str | None) -> str | None:
@@ -38,7 +44,7 @@ def _game_or_both(text: str | None) -> str | None:
     return text if text == "both" else one_game(text)
 
 
-def setting(parameter: typer.CallbackParam, value: float | None) -> float | None:
+def setting(parameter: typer.CallbackParam, value: object) -> Any:
     from mules_league.settings import parse
 
     try:
@@ -53,7 +59,7 @@ def game_names() -> list[str]:
     return list(GAMES)
 
 
-_GAME = "stubborn-mules or run-mule-run"
+_GAME = "stubborn-mules, run-mule-run or an installed game"
 
 AsFormat = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print it.")]
 OneGame = Annotated[
@@ -62,18 +68,23 @@ OneGame = Annotated[
 Games = Annotated[
     str | None,
     typer.Option(
-        "--game", metavar="GAME", callback=_game_or_both, autocompletion=game_names, help=f"{_GAME}, or both."
+        "--game", metavar="GAME", callback=_game_or_both, autocompletion=game_names, help=f"{_GAME}; or both."
     ),
 ]
 Seats = Annotated[int | None, typer.Option(metavar="N", callback=setting, help="Players at a table.")]
 Seed = Annotated[str | None, typer.Option(metavar="TEXT", help="Repeat a run exactly. Default: 128 random bits.")]
-Jobs = Annotated[int | None, typer.Option(metavar="N", min=1, max=1024, help="Games at once. Default: one a core.")]
+Jobs = Annotated[int | None, typer.Option(metavar="N", help="Games at once. Default: one a core.")]
 Time = Annotated[float | None, typer.Option(metavar="SECONDS", callback=setting, help="CPU time per bot and game.")]
 Memory = Annotated[int | None, typer.Option(metavar="MB", callback=setting, help="Memory per bot.")]
 Track = Annotated[
     int | None, typer.Option(metavar="N", callback=setting, help="Length of the Stubborn Mules track, 4 to 20.")
 ]
 Board = Annotated[str | None, typer.Option(metavar="NAME|FILE", help="meadow, canyon or a board file.")]
+Luck = Annotated[
+    str | None, typer.Option(metavar="removed|kept", callback=setting, help="The dice's part in the bots' results.")
+]
+Since = Annotated[str | None, typer.Option(metavar="DAY", help="Only games on or after this day, like 2026-03-14.")]
+Until = Annotated[str | None, typer.Option(metavar="DAY", help="Only games on or before this day.")]
 NoSandbox = Annotated[bool, typer.Option("--no-sandbox", help="Run bots unconfined. Only for bots that you trust.")]
 TournamentNumber = Annotated[
     int | None, typer.Option("--tournament", metavar="T", min=1, max=10**18, help="A tournament's number.")

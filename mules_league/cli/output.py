@@ -3,23 +3,30 @@
 from __future__ import annotations
 
 import csv
+import dataclasses
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from msgspec import to_builtins
+from msgspec import structs, to_builtins
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from mules_league.cli.options import Format
+from mules_league.progress import Note, Progress
 from mules_league.text import printable, to_cell
 
+if TYPE_CHECKING:
+    import rich.progress
+
+T = TypeVar("T")
 TOO_CLOSE = "≈"
+_NOTE_STYLES = {"heading": "bold", "remark": "", "warning": "yellow"}
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -34,6 +41,10 @@ def say(text: str = "", style: str = "") -> None:
 
 def note(text: str, style: str = "") -> None:
     console(stderr=True).print(Text(printable(text), style), soft_wrap=True)
+
+
+def relay(remark: Note) -> None:
+    note(remark.text, _NOTE_STYLES[remark.kind])
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -61,7 +72,7 @@ def ranked(row: Any) -> tuple[int, str]:
 
 def explain_too_close(rows: Iterable[Any]) -> None:
     if any(row.too_close_to_next for row in rows):
-        say(f"{TOO_CLOSE} too close to call against the next row: their 95% intervals overlap.", "dim")
+        say(f"{TOO_CLOSE} too close to call against the next row.", "dim")
 
 
 def percent(share: float | None, digits: int = 1) -> str:
@@ -79,6 +90,15 @@ def as_csv(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     writer.writerows([to_cell(cell) if type(cell) is str else cell for cell in row] for row in rows)
 
 
+def show(rows: list[T], kind: type[T], format: Format, as_table: Callable[[list[T]], None]) -> None:
+    """`kind` is a dataclass or a Struct, whose fields are the columns."""
+    if format is Format.table:
+        as_table(rows)
+    else:
+        fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else structs.fields(kind)  # type: ignore[arg-type]
+        as_data(rows, format, [field.name for field in fields])
+
+
 def as_data(rows: Sequence[Any], format: Format, columns: Iterable[str]) -> None:
     """Dataclasses or dicts, as JSON or as CSV. In CSV, a list becomes one cell."""
     if format is Format.json:
@@ -94,30 +114,42 @@ def _flat(value: object) -> object:
     return "; ".join(str(_flat(item)) for item in value) if isinstance(value, list) else value
 
 
-@contextmanager
-def progress(what: str, total: int | None, done: int = 0, left: str = "left") -> Iterator[Callable[..., None]]:
-    """A bar with the time left, on a terminal. Gives a function that takes the count, and a new label."""
-    errors = console(stderr=True)
-    if not errors.is_terminal:
-        yield lambda *_: None
-        return
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+class ProgressBar(AbstractContextManager["ProgressBar"]):
+    """Shows a League's progress on a terminal, with the time left."""
 
-    columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-    # Stdout may be a file that is being written meanwhile, so it is left alone.
-    with Progress(*columns, left, console=errors, transient=True, redirect_stdout=False, refresh_per_second=4) as bar:
-        task = bar.add_task(what, total=total, completed=done)
-        yield lambda count, label=what: bar.update(task, completed=count, description=label)
+    def __init__(self) -> None:
+        self._errors = console(stderr=True)
+        self._bar: rich.progress.Progress | None = None
 
+    def __call__(self, progress: Progress) -> None:
+        if progress.ended or not self._errors.is_terminal:
+            self.__exit__()
+            return
+        if self._bar is None:
+            self._bar = self._started(progress)
+        self._bar.update(
+            self._bar.task_ids[0], description=progress.what, completed=progress.done, total=progress.total
+        )
 
-def track(items: Iterable[Any], total: int, what: str) -> Iterator[Any]:
-    """Put a long loop under a progress bar."""
-    if total < 10:
-        yield from items
-        return
-    with progress(what, total) as advance:
-        step = max(1, total // 500)
-        for count, item in enumerate(items):
-            if count % step == 0:
-                advance(count)
-            yield item
+    def __exit__(self, *_: object) -> None:
+        if self._bar:
+            self._bar.stop()
+            self._bar = None
+
+    def _started(self, progress: Progress) -> rich.progress.Progress:
+        from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+        columns = (
+            TextColumn("{task.description}", markup=False),
+            BarColumn(),
+            MofNCompleteColumn(),
+            TimeRemainingColumn(),
+        )
+        left = "at most" if progress.may_end_early else "left"
+        # Stdout may be a file that is being written meanwhile, so it is left alone.
+        bar = Progress(
+            *columns, left, console=self._errors, transient=True, redirect_stdout=False, refresh_per_second=4
+        )
+        bar.add_task(progress.what, total=progress.total, completed=progress.done)
+        bar.start()
+        return bar

@@ -7,7 +7,7 @@ from mules_league.cli import output
 from mules_league.cli.output import percent, say
 from mules_league.games import GAMES
 from mules_league.names import label_of
-from mules_league.reports.profile import InGame, Point, Profile
+from mules_league.reports.profile import InGame, Profile, RatingPoint
 from mules_league.text import counted
 
 OPPONENTS = 20
@@ -19,14 +19,17 @@ def show(profile: Profile) -> None:
     say(label_of(profile.name, profile.version), "bold")
     if profile.versions:
         output.table(
-            ["Version", ">Added", ">Source", ">Games", *[f">{rules.title}" for rules in GAMES.values()]],
+            ["Version", ">Added", ">Source", ">Games", *[f">{GAMES[game].title}" for game in profile.games_rated]],
             [
                 (
                     f"{version.version}{' active' * version.active}",
                     version.added[:10],
                     (version.source_hash or "-")[:8],
                     f"{version.games:,}",
-                    *[f"{version.ratings[game]:z.2f}" if game in version.ratings else "-" for game in GAMES],
+                    *[
+                        f"{version.ratings[game]:z.2f}" if game in version.ratings else "-"
+                        for game in profile.games_rated
+                    ],
                 )
                 for version in profile.versions
             ],
@@ -37,14 +40,14 @@ def show(profile: Profile) -> None:
         say("\nNo games yet.")
     if profile.forfeits:
         say("\nLatest forfeits", "bold")
-    for before, mishap in zip([None, *profile.forfeits], profile.forfeits, strict=False):
-        say(f"Match {mishap.match}, {GAMES[mishap.game].title}: {mishap.reason}", "red")
-        if before and before.detail == mishap.detail:
+    for before, forfeit in zip([None, *profile.forfeits], profile.forfeits, strict=False):
+        say(f"Match {forfeit.match}, {GAMES[forfeit.game].title}: {forfeit.reason}", "red")
+        if before and before.detail == forfeit.detail:
             say("  The same again.")
             continue
-        say(indent(mishap.detail, "  "))
-        if mishap.output:
-            say("  Its last output:\n" + indent(_few_lines(mishap.output, last=True), "    "))
+        say(indent(forfeit.detail, "  "))
+        if forfeit.output:
+            say("  Its last output:\n" + indent(_few_lines(forfeit.output, last=True), "    "))
     if profile.output:
         say("\nThe start of its output", "bold")
         say(indent(_few_lines(profile.output, last=False), "  "))
@@ -66,7 +69,7 @@ def _game(part: InGame) -> None:
         say(f"The hardest and easiest of {len(part.opponents)}. --format csv has them all.", "dim")
 
 
-def _sparkline(curve: Sequence[Point]) -> str:
+def _sparkline(curve: Sequence[RatingPoint]) -> str:
     width = min(len(curve), _CURVE_WIDTH)
     ratings = [curve[(step + 1) * len(curve) // width - 1].rating for step in range(width)]
     low, high = min(ratings), max(ratings)

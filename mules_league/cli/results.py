@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from mules_league.cli import options
-from mules_league.cli.options import AsFormat, Format, OneGame, league_of
+from mules_league.cli.options import AsFormat, Format, OneGame, keywords, league_of
 
 
 def leaderboard(
@@ -16,7 +16,10 @@ def leaderboard(
     game: OneGame = None,
     people: Annotated[bool, typer.Option("--people", help="Only people.")] = False,
     bots: Annotated[bool, typer.Option("--bots", help="Only bots.")] = False,
-    all_: Annotated[bool, typer.Option("--all", help="Also retired bots and earlier versions.")] = False,
+    all: Annotated[bool, typer.Option("--all", help="Also retired bots and earlier versions.")] = False,
+    seats: Annotated[int | None, typer.Option(metavar="N", help="Rate just the games at tables of this size.")] = None,
+    since: options.Since = None,
+    until: options.Until = None,
     format: AsFormat = Format.table,
 ) -> None:
     """Show the ratings, game by game.
@@ -25,20 +28,19 @@ def leaderboard(
     Example:
       league leaderboard
       league leaderboard --game run-mule-run --people --format csv
+      league leaderboard --since 2026-09-01 --until 2026-12-31
     """
     from mules_league.cli import output, views
-    from mules_league.reports.leaderboard import Row, leaderboard
+    from mules_league.reports.leaderboard import LeaderboardRow
 
     league = league_of(ctx)
-    with league.read() as session:
-        rows = leaderboard(session, game, people=people or not bots, bots=bots or not people, retired=all_)
-    if not rows:
+    rows = league.leaderboard(**keywords(ctx))
+    if not rows and (seats or since or until):
+        output.note("No rated game fits.")
+    elif not rows:
         lack = "Nobody here is rated yet" if league.exists else f"There is no league in {league.home} yet"
         output.note(f"{lack}. Start with `league submit` and `league run-tournament`, or `league record`.")
-    if format is Format.table:
-        views.leaderboard(rows)
-    else:
-        output.as_data(rows, format, Row.__annotations__)
+    output.show(rows, LeaderboardRow, format, views.leaderboard)
 
 
 def show(
@@ -55,11 +57,8 @@ def show(
       league show mybot
     """
     from mules_league.cli import output, profile_view
-    from mules_league.reports.profile import profile
-    from mules_league.store import players
 
-    with league_of(ctx).read() as session:
-        found = profile(session, players.find(session, name), players.everyone(session))
+    found = league_of(ctx).show(name)
     if format is Format.table:
         profile_view.show(found)
     elif format is Format.json:
@@ -77,7 +76,9 @@ def matches(
     people: options.OnlyPeople = False,
     lost: Annotated[bool, typer.Option("--lost", help="Only those in which --player did not come first.")] = False,
     forfeited: Annotated[bool, typer.Option("--forfeited", help="Only those with a forfeit (by --player).")] = False,
-    limit: Annotated[int, typer.Option(metavar="N", min=1, max=100_000, help="How many at most.")] = 20,
+    since: options.Since = None,
+    until: options.Until = None,
+    limit: Annotated[int, typer.Option(metavar="N", help="How many at most.")] = 20,
     format: AsFormat = Format.table,
 ) -> None:
     """List matches, the last entered first.
@@ -86,51 +87,10 @@ def matches(
     Example:
       league matches --player mybot --lost --game stubborn-mules
     """
-    if lost and player is None:
-        raise typer.BadParameter("say who lost them, with --player.", param_hint="--lost")
     from mules_league.cli import output, views
-    from mules_league.reports.records import SUMMARY_COLUMNS, Records
-    from mules_league.store import matches, players, tournaments
+    from mules_league.reports.records import MatchSummary
 
-    with league_of(ctx).read() as session:
-        if tournament:
-            tournaments.get(session, tournament)
-        seated = [] if player is None else players.find_all(session, player)
-        found = matches.latest(session, matches.Filter(seated, game, tournament, people, lost, forfeited), limit + 1)
-        rows = list(map(Records(session).summary, found[:limit]))
-    if format is Format.table:
-        views.matches(rows)
-    else:
-        output.as_data(rows, format, SUMMARY_COLUMNS)
-    if len(found) > limit:
-        output.note(f"These are the last {limit:,}. --limit shows more, and `league export` all.", "dim")
-
-
-def replay(
-    ctx: typer.Context,
-    match: Annotated[int, typer.Argument(metavar="MATCH", help="Its number, from `league matches`.")],
-    step: Annotated[bool, typer.Option("--step", help="Wait for Enter after each turn.")] = False,
-    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a self-contained page instead.")] = None,
-) -> None:
-    """Draw a stored game, turn by turn.
-
-    \b
-    Example:
-      league replay 17 --step
-      league replay 17 --html final.html
-    """
-    from mules_league.cli import output, terminal_game
-    from mules_league.reports.replay import replay_of
-
-    with league_of(ctx).read() as session:
-        replayed = replay_of(session, match)
-    if html is None:
-        terminal_game.show_replay(replayed, step)
-    else:
-        from mules_league.site.build import write_replay
-
-        write_replay(replayed, html)
-        output.say(f"Wrote {html}.")
+    output.show(league_of(ctx).matches(**keywords(ctx)), MatchSummary, format, views.matches)
 
 
 class ExportFormat(StrEnum):
@@ -157,26 +117,21 @@ def export(
     from msgspec import json
 
     from mules_league.cli import output
-    from mules_league.reports.records import SHEET_COLUMNS, Records
-    from mules_league.store import matches, tournaments
+    from mules_league.reports.records import SheetRow
 
-    with league_of(ctx).read() as session:
-        if tournament:
-            tournaments.get(session, tournament)
-        where = matches.Filter(game=game, tournament=tournament, people=people, void=False).conditions()
-        records, games = Records(session), matches.stream(session, *where)
-        if not sys.stdout.isatty():
-            games = output.track(games, matches.count(session, *where), "Exporting")
-        if format is ExportFormat.csv:
-            output.as_csv(SHEET_COLUMNS, records.sheet_rows(games))
-        else:
-            sys.stdout.buffer.writelines(json.encode(records.record(match)) + b"\n" for match in games)
+    league = league_of(ctx, bars=not sys.stdout.isatty())
+    if format is ExportFormat.csv:
+        output.as_csv(SheetRow._fields, league.export_sheet(**keywords(ctx)))
+    else:
+        sys.stdout.buffer.writelines(json.encode(record) + b"\n" for record in league.export(**keywords(ctx)))
 
 
 def site(
     ctx: typer.Context,
     folder: Annotated[Path, typer.Argument(metavar="DIR", file_okay=False, help="Made if need be.")],
     title: Annotated[str, typer.Option(metavar="TEXT", help="The heading of every page.")] = "Mules League",
+    since: options.Since = None,
+    until: options.Until = None,
 ) -> None:
     """Write the league as web pages, with replays.
 
@@ -187,9 +142,7 @@ def site(
       league site public --title "Spring Cup"
     """
     from mules_league.cli import output
-    from mules_league.site.build import build_site
-    from mules_league.text import counted, printable
+    from mules_league.text import counted
 
-    with league_of(ctx).read() as session:
-        pages = build_site(session, folder, printable(title), output.track)
+    pages = league_of(ctx).site(**keywords(ctx))
     output.say(f"Wrote {counted(pages, 'page')}. Open {folder / 'index.html'}")

@@ -1,6 +1,6 @@
-"""The terminal as a table: playing a game, and watching one again."""
+"""Playing a game in the terminal, and watching one again."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from textwrap import fill
 
@@ -8,11 +8,10 @@ from rich.columns import Columns
 from rich.console import Console
 from rich.text import Text
 
-from mules_league.arena.referee import Chooser
 from mules_league.cli import output
-from mules_league.club.sitting import Sitting
-from mules_league.games import GAMES, Event, State
-from mules_league.games.record import Forfeit, Record
+from mules_league.club.sitting import GameUnderWay
+from mules_league.games import Event, View
+from mules_league.games.record import Forfeit
 from mules_league.games.story import Frame, Story
 from mules_league.reports.replay import Replay
 from mules_league.text import printable
@@ -20,7 +19,7 @@ from mules_league.text import printable
 WIDTH = 80
 
 
-class _Quit(Exception):
+class Quit(Exception):
     pass
 
 
@@ -61,7 +60,7 @@ class _Screen:
             answer = "?"
         if answer in ("q", "quit"):
             self.console.print()
-            raise _Quit
+            raise Quit
         return answer
 
 
@@ -69,7 +68,7 @@ def show_replay(replay: Replay, step: bool) -> None:
     screen = _Screen(replay.story)
     screen.introduce(replay.heading, secrets=True)
     *frames, ending = replay.frames
-    with suppress(_Quit):
+    with suppress(Quit):
         for frame, following in zip(frames, replay.frames[1:], strict=True):
             screen.tell([frame])
             if following.opens_turn:
@@ -80,19 +79,26 @@ def show_replay(replay: Replay, step: bool) -> None:
         screen.explain(replay.record.forfeits)
 
 
-class _Person:
-    """All the people at the table: they share one keyboard."""
+class Keyboard:
+    """All the people at the table share it."""
 
-    def __init__(self, screen: _Screen, forfeits: Sequence[Forfeit], hot_seat: bool) -> None:
-        self._screen, self._forfeits = screen, forfeits
-        self._hide = hot_seat and screen.story.secret
+    def watch(self, game: GameUnderWay) -> None:
+        if game.record is None:
+            self._game, self._screen = game, _Screen(game.state.rules.story(game.state, game.labels))
+            self._hide = game.people > 1 and self._screen.story.secret
+            self._screen.introduce(game.state.rules.title, secrets=False)
+            return
+        screen = self._screen
+        screen.tell(screen.story.catch_up(game.record.codes, game.forfeits))
+        ending = screen.story.ending(game.record)
+        screen.draw(ending)
+        screen.seats(holdings=True)
+        screen.console.print(Text(ending.caption, "bold"))
+        screen.explain(game.forfeits)
 
-    def begin(self, seat: int, seed: int) -> Chooser:
-        return self._choose
-
-    def _choose(self, state: State) -> Event:
-        screen, story, seat = self._screen, self._screen.story, state.to_move or 0
-        screen.tell(story.catch_up(state.codes, self._forfeits))
+    def choose(self, view: View) -> Event:
+        screen, story, seat, state = self._screen, self._screen.story, view.seat, self._game.state
+        screen.tell(story.catch_up(state.codes, self._game.forfeits))
         if self._hide:
             screen.ask(f"{story.names[seat]}, press Enter when only you can see the screen: ")
         screen.draw(story.frame)
@@ -107,23 +113,3 @@ class _Person:
             screen.console.file.write("\x1b[H\x1b[2J\x1b[3J")  # the scrollback holds the cards too
         screen.console.print()
         return moves[answer]
-
-
-def play(sitting: Sitting, seed: str) -> Record | None:
-    """None if the players left before the end."""
-    deal, state = sitting.start(seed)
-    screen = _Screen(state.rules.story(state, sitting.labels))
-    screen.introduce(GAMES[state.game].title, secrets=False)
-    forfeits: list[Forfeit] = []
-    try:
-        sitting.play(state, _Person(screen, forfeits, hot_seat=sitting.people > 1), seed, forfeits.append)
-    except _Quit:
-        return None
-    record = Record.of(deal, state, forfeits)
-    screen.tell(screen.story.catch_up(record.codes, forfeits))
-    ending = screen.story.ending(record)
-    screen.draw(ending)
-    screen.seats(holdings=True)
-    screen.console.print(Text(ending.caption, "bold"))
-    screen.explain(forfeits)
-    return record

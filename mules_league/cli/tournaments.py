@@ -1,12 +1,13 @@
 """Commands that run tournaments and report on them."""
 
-import csv
+import shlex
 from typing import Annotated
 
 import typer
 
 from mules_league.cli import options
-from mules_league.cli.options import AsFormat, Format, league_of
+from mules_league.cli.options import AsFormat, Format, keywords, league_of
+from mules_league.errors import LeagueError
 
 
 def run_tournament(
@@ -20,13 +21,22 @@ def run_tournament(
     memory: options.Memory = None,
     track: options.Track = None,
     board: options.Board = None,
+    luck: options.Luck = None,
     bots: Annotated[
         str | None,
         typer.Option(
-            metavar="A,B,..", help="An unrated friendly among just these. Put a name with a comma in double quotes."
+            metavar="A,B,..",
+            help="An unrated friendly among just these; A,A plays A against itself. Quote a name that has a comma.",
         ),
     ] = None,
     challenger: Annotated[str | None, typer.Option(metavar="NAME", help="Only the tables with this bot.")] = None,
+    top_up: Annotated[bool, typer.Option("--top-up", help="Only the games that the round robin still lacks.")] = False,
+    settle: Annotated[
+        int | None, typer.Option(metavar="N", help="A final: play on until the order of the first N is settled.")
+    ] = None,
+    max_games: Annotated[
+        int | None, typer.Option(metavar="N", help="The cap on a final's rounds, for each game. Default: 10,000.")
+    ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Finish the latest unfinished tournament.")] = False,
     cluster: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
@@ -42,28 +52,49 @@ def run_tournament(
     Example:
       league run-tournament
       league run-tournament --game run-mule-run --seats 4 --games 400
+      league run-tournament --top-up
+      league run-tournament --settle 3
     """
-    typed = {
-        "game": game,
-        "seats": seats,
-        "games": games,
-        "time": time,
-        "memory": memory,
-        "track": track,
-        "board": board,
-    }
-    if resume and any(value is not None for value in (*typed.values(), seed, bots, challenger)):
-        raise typer.BadParameter("a tournament keeps its settings, so leave them out.", param_hint="--resume")
-    if cluster and jobs:
-        raise typer.BadParameter("a cluster plays a game on each of its workers' threads.", param_hint="--jobs")
-    from mules_league.cli import running, views
-    from mules_league.tournament.plan import Wishes
+    from mules_league.cli import output, standings_view
+    from mules_league.tournament.stopping import RESUME, Stopped
 
-    friends = None
-    if bots is not None:
-        friends = [name for row in csv.reader(bots.splitlines(), skipinitialspace=True) for name in row if name]
-    league, wishes = league_of(ctx), Wishes(typed, seed, friends, challenger, resume, sandboxed=not no_sandbox)
-    views.standings(league, running.run(league, wishes, jobs, cluster, running.resume_command(ctx)), format)
+    try:
+        found = league_of(ctx).run_tournament(**keywords(ctx))
+    except Stopped as stop:
+        output.note(f"{stop} To go on:\n  {_resume_command(ctx)}")
+        raise typer.Exit(130) from None
+    except LeagueError as error:
+        raise type(error)(error.message.replace(f" {RESUME}", f"\n  {_resume_command(ctx)}")) from None
+    standings_view.show(found, format)
+
+
+def _resume_command(ctx: typer.Context) -> str:
+    words = ["league", *(["--home", str(ctx.obj)] if ctx.obj else []), "run-tournament", "--resume"]
+    for option in ("jobs", "cluster"):
+        if ctx.params[option]:
+            words += [f"--{option}", str(ctx.params[option])]
+    return shlex.join([*words, "--no-sandbox"] if ctx.params["no_sandbox"] else words)
+
+
+def bench(
+    ctx: typer.Context,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A bot in the tournament.")],
+    undo: Annotated[bool, typer.Option("--undo", help="Let it play again from here on.")] = False,
+) -> None:
+    """Take a bot out of a running or stopped tournament.
+
+    It forfeits the rest of its games unplayed. A run that is under way notices within a second.
+
+    \b
+    Example:
+      league bench slowbot
+    """
+    from mules_league.cli import output
+
+    number = league_of(ctx).bench(name, undo=undo).tournament
+    output.say(
+        f"{name} plays on in tournament {number}." if undo else f"{name} forfeits the rest of tournament {number}."
+    )
 
 
 def standings(
@@ -82,9 +113,9 @@ def standings(
       league standings
       league standings 3 --format csv > grades.csv
     """
-    from mules_league.cli import views
+    from mules_league.cli import standings_view
 
-    views.standings(league_of(ctx), tournament, format)
+    standings_view.show(league_of(ctx).standings(tournament), format)
 
 
 def tournaments(ctx: typer.Context, format: AsFormat = Format.table) -> None:
@@ -94,17 +125,7 @@ def tournaments(ctx: typer.Context, format: AsFormat = Format.table) -> None:
     Example:
       league tournaments --format json
     """
-    from mules_league.cli import output
-    from mules_league.reports.standings import TournamentRow, all_tournaments
+    from mules_league.cli import output, views
+    from mules_league.reports.tournaments import TournamentRow
 
-    with league_of(ctx).read() as session:
-        rows = all_tournaments(session)
-    if format is not Format.table:
-        output.as_data(rows, format, TournamentRow.__annotations__)
-    elif not rows:
-        output.note("This league has had no tournament yet. Start one with `league run-tournament`.")
-    else:
-        output.table(
-            [">#", "Started", "Game", ">Seats", ">Bots", ">Games", "Status"],
-            [(r.tournament, r.started[:16], r.game, r.seats, r.bots, f"{r.games:,}", r.status) for r in rows],
-        )
+    output.show(league_of(ctx).tournaments(), TournamentRow, format, views.tournaments)

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec import structs
-from sqlmodel import Session, select
 
+from mules_league.club import rating
 from mules_league.club.reconcile import Facts, Reconciled, reconcile
 from mules_league.club.result import Entered, read_name, told
-from mules_league.club.roster import Roster
+from mules_league.club.roster import BotSkills, Roster
 from mules_league.club.sheets.layouts import Sheet
-from mules_league.errors import LeagueError
-from mules_league.store import matches, players, ratings, tables
-from mules_league.store.ratings import Track
+from mules_league.errors import InputError, LeagueError
+from mules_league.progress import Reporter
+from mules_league.store import matches, people, players, tables
+from mules_league.store.database import Session
 from mules_league.text import counted
 
 _ROWS_A_STATEMENT = 5000
@@ -32,41 +33,42 @@ class Imported:
 def refuse(problems: dict[int, str], remedy: str) -> None:
     if problems:
         lines = [f"Line {line}: {problem}" for line, problem in sorted(problems.items())]
-        raise LeagueError("\n".join([*lines, f"Nothing was imported. {remedy}"]))
+        raise InputError("\n".join([*lines, f"Nothing was imported. {remedy}"]))
 
 
-def import_sheet(session: Session, sheet: Sheet, path: Path, edits: str | None, track: Track) -> Imported:
+def import_sheet(
+    session: Session, sheet: Sheet, path: Path, edits: str | None, bot_skills: BotSkills, reporter: Reporter
+) -> Imported:
     """`edits` says what to do with an edited row: `replace` its match, `add` it as another, or None to refuse."""
     results, everyone, where = sheet.results, players.everyone(session), ascii(str(path.resolve()))
     notes = [*sheet.notes, *_use_current_names(session, results, list(everyone.values()))]
     for heading in sheet.wordy_columns:
         if players.versions_of(session, heading):
-            raise LeagueError(f"{heading} is a player, but that column has no numbers. Correct it, or pass --ignore.")
+            raise InputError(f"{heading} is a player, but that column has no numbers. Correct it, or pass `--ignore`.")
     rows = [_facts(at, r.label, r, [name.key for name in r.names]) for at, r in enumerate(results)]
     keys = {number: player.key for number, player in everyone.items()}
     stored = [
         _facts(match.id, match.sheet_label, match, [keys[p] for p in match.players], match.sheet_id, match.voided)
-        for match in matches.stream(session, matches.OF_PEOPLE)
+        for match in matches.stream(session, matches.Filter(people=True))
     ]
-    found = reconcile(rows, stored, set(session.exec(select(tables.Sheet.id).filter_by(path=where))))
+    found = reconcile(rows, stored, people.sheets_at(session, where))
     if edits == "add":
         found.new, found.edited = (sorted(found.new + [row for row, _ in found.edited], key=lambda row: row.number), [])
 
-    roster, problems, columns = Roster(session), dict(sheet.problems), {}
-    origin = session.merge(tables.Sheet(id=found.sheet, path=where) if found.sheet else tables.Sheet(path=where))
-    session.flush()
+    roster, problems, columns = Roster(session, bot_skills), dict(sheet.problems), {}
+    origin = people.keep_sheet(session, found.sheet, where)
     to_store = found.new + [row for row, _ in found.edited]
-    for row in track(to_store, len(to_store), "Checking"):
+    for row in reporter.track(to_store, len(to_store), "Checking"):
         result = results[row.number]
         try:
-            columns[row] = roster.row_for(result) | {"sheet_id": origin.id, "sheet_label": result.label}
+            columns[row] = roster.columns_for(result) | {"sheet_id": origin, "sheet_label": result.label}
         except LeagueError as error:
             problems[result.line] = error.message
     refuse(problems, "Correct the sheet and import it again.")
     if edits is None:
         refuse(
             {results[row.number].line: _edit(session, results[row.number], match) for row, match in found.edited},
-            "Pass --edited replace to take the sheet's version, or --edited add if these are different games.",
+            "Pass `--edited replace` to take the sheet's version, or `--edited add` if these are different games.",
         )
 
     for row, match in found.edited:
@@ -74,15 +76,15 @@ def import_sheet(session: Session, sheet: Sheet, path: Path, edits: str | None, 
     for row, match in found.known:
         if match.sheet is None:  # typed in earlier; from now on an edit of its row is noticed
             typed = matches.get(session, match.number)
-            typed.sheet_id, typed.sheet_label = origin.id, row.label
+            typed.sheet_id, typed.sheet_label = origin, row.label
     batches = range(0, len(found.new), _ROWS_A_STATEMENT)
-    for first in track(batches, len(batches), "Storing"):
+    for first in reporter.track(batches, len(batches), "Storing"):
         matches.add(session, [columns[row] for row in found.new[first : first + _ROWS_A_STATEMENT]])
     if found.edited:
-        ratings.rebuild_people(session, track)
+        rating.rebuild(session, reporter)
     else:
         for game in {row.game for row in found.new}:
-            ratings.rerate_people(session, game, min(row.day for row in found.new if row.game == game), 0, track)
+            rating.rerate(session, game, (min(row.day for row in found.new if row.game == game), 0), reporter)
     notes += [*roster.newcomers, *_remarks(found, rows, results)]
     return Imported(len(found.new), len(found.known), len(found.edited), notes)
 
@@ -103,7 +105,7 @@ def _facts(
 def _use_current_names(session: Session, results: Sequence[Entered], everyone: list[tables.Player]) -> list[str]:
     """A sheet may still use a name that was changed or merged in the league."""
     current = {player.key: player.name for player in everyone}
-    renamed = {a.key: current[a.current_key] for a in session.exec(select(tables.Alias)) if a.key not in current}
+    renamed = {old: current[new] for old, new in people.former_names(session).items() if old not in current}
     bots = {player.key for player in everyone if player.is_bot}
     notes = {}
     for result in results:
@@ -118,7 +120,7 @@ def _use_current_names(session: Session, results: Sequence[Entered], everyone: l
 
 def _edit(session: Session, result: Entered, stored: Facts) -> str:
     match = matches.get(session, stored.number)
-    names = [session.get_one(tables.Player, player).label for player in match.players]
+    names = [players.get(session, player).label for player in match.players]
     was = told(match.day, names, match.ranks, match.scores)
     return f"It looks like an edited match {match.id} ({match.game}, {was}), and now says {result.game}, {result}."
 

@@ -1,17 +1,21 @@
 """Putting people's results into the league."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 
-from sqlmodel import Session, select
-
+from mules_league.club import rating
 from mules_league.club.result import Entered, Name, from_words
-from mules_league.errors import LeagueError
-from mules_league.ratings.ledger import Skill
+from mules_league.errors import InputError
+from mules_league.progress import SILENT, Reporter
+from mules_league.ratings.skill import Skill
 from mules_league.store import matches, players, ratings
+from mules_league.store.database import Session
 from mules_league.store.tables import Player
 
+BotSkills = Callable[[str], Mapping[int, Skill]]
+"""Gives the bots' ratings in a game."""
 _MOST_HINTS = 200
 """Looking for close names takes quadratic time, and nobody reads more than this."""
 
@@ -19,24 +23,24 @@ _MOST_HINTS = 200
 class Roster:
     """Finds players by name, and adds those who are new."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, bot_skills: BotSkills) -> None:
         self._session = session
         self._by_name: dict[Name, Player] = {}
-        self._bot_skills = ratings.load(session).skills
+        self._bot_skills = cache(bot_skills)
         self.newcomers: list[str] = []
         """A sentence for each."""
 
-    def row_for(self, result: Entered) -> matches.Row:
+    def columns_for(self, result: Entered) -> matches.Columns:
         """The columns of the Match."""
         given = result.yardsticks or [None] * len(result.names)
         seated = [self.player(name, rated=bool(belief)) for name, belief in zip(result.names, given, strict=True)]
         if all(player.version for player in seated):
-            raise LeagueError("All these players are bots, whose ratings move only in tournaments. Name a person.")
+            raise InputError("All these players are bots, whose ratings move only in tournaments. Name a person.")
         if len({player.id for player in seated}) < len(seated):
-            raise LeagueError("Two of these names mean the same player, but a player has one seat.")
+            raise InputError("Two of these names mean the same player, but a player has one seat.")
         yardsticks = []
         for player, belief in zip(seated, given, strict=True):
-            skill = self._bot_skills[result.game, player.id] if player.version else None
+            skill = self._bot_skills(result.game).get(player.id, Skill()) if player.version else None
             yardsticks.append(skill and (belief or (skill.mu, skill.sigma)))
         return {
             "game": result.game,
@@ -69,44 +73,47 @@ class Roster:
             self.newcomers.append(f"{name.text} is a new player.{hint}")
         version = name.version or 0
         player = Player(name=name.text, key=name.key, version=version, active=not version, added=players.now())
-        self._session.add(player)
-        self._session.flush()
-        return player
+        return players.add(self._session, player)
 
 
 @dataclass
-class Change:
-    player: Player
-    rank: int
-    before: Skill
-    after: Skill
-
-
-@dataclass
-class Recorded:
+class RatingChange:
     match: int
-    changes: Sequence[Change]
-    remarks: Sequence[str]
+    rank: int
+    name: str
+    """With its version, for a bot."""
+    before: float
+    rating: float
+    mu: float
+    sigma: float
+    fixed: bool
+    """Whether this is a bot, whose rating people's games do not move."""
 
 
-def record_words(session: Session, game: str, day: str, words: Sequence[str]) -> Recorded:
-    return record(session, from_words(game, day, words, set(session.exec(select(Player.key)))))
+def record_words(
+    session: Session, game: str, day: str, words: Sequence[str], bot_skills: BotSkills, reporter: Reporter = SILENT
+) -> list[RatingChange]:
+    return record(session, from_words(game, day, words, players.keys(session)), bot_skills, reporter)
 
 
-def record(session: Session, result: Entered, game_played: matches.Row | None = None) -> Recorded:
-    """Store and rate one match. `game_played` holds its further columns, if the league refereed it."""
-    roster = Roster(session)
-    row = roster.row_for(result) | (game_played or {})
-    before = ratings.load(session, row["players"]).skills
+def record(
+    session: Session, result: Entered, bot_skills: BotSkills, reporter: Reporter, played: matches.Columns | None = None
+) -> list[RatingChange]:
+    """Store and rate one match. `played` holds its further columns, if the league refereed it."""
+    roster = Roster(session, bot_skills)
+    row = roster.columns_for(result) | (played or {})
+    before = ratings.of_people(session, row["players"])
     matches.add(session, [row])
-    ratings.rerate_people(session, result.game, result.day, row["id"])
-    after = ratings.load(session, row["players"]).skills
-    seated = [roster.player(name) for name in result.names]
-    changes = [
-        Change(player, rank, before[result.game, player.id], after[result.game, player.id])
-        for player, rank in zip(seated, result.ranks, strict=True)
-    ]
-    remarks = roster.newcomers
+    rating.rerate(session, result.game, (result.day, row["id"]), reporter)
+    after, changes = ratings.of_people(session, row["players"]), []
+    for name, rank, yardstick in zip(result.names, result.ranks, row["yardsticks"], strict=True):
+        player, start = roster.player(name), Skill(*yardstick or ())
+        was, now = (skills.get((result.game, player.id), start) for skills in (before, after))
+        changes.append(
+            RatingChange(row["id"], rank, player.label, was.rating, now.rating, now.mu, now.sigma, player.is_bot)
+        )
+    for remark in roster.newcomers:
+        reporter.note(remark, "warning")
     if result.day > date.today().isoformat():
-        remarks.append(f"{result.day} is in the future.")
-    return Recorded(row["id"], sorted(changes, key=lambda change: change.rank), remarks)
+        reporter.note(f"{result.day} is in the future.", "warning")
+    return sorted(changes, key=lambda change: change.rank)

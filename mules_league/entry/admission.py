@@ -1,110 +1,111 @@
 """Entering bots in a league. Each path gets a verdict of its own."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-
-from sqlmodel import Session
+from typing import Literal
 
 from mules_league.bots import HOUSE
 from mules_league.entry.files import default_name, origin_of, read_source
-from mules_league.entry.trial import try_out
-from mules_league.errors import LeagueError
-from mules_league.names import key_of, tidy
+from mules_league.errors import ConflictError, LeagueError
+from mules_league.games.registry import BUILT_IN
+from mules_league.names import key_of, split_version, tidy
 from mules_league.sandbox.source import Source
-from mules_league.store import players
-from mules_league.store.config import settings_of
-from mules_league.store.database import League
+from mules_league.settings import Settings
+from mules_league.store import players, sources
+from mules_league.store.database import Session
 from mules_league.store.tables import Player
 from mules_league.text import printable
 
 
 @dataclass
-class Verdict:
+class Submission:
     path: str
     name: str
     version: int | None = None
-    verdict: str = "refused"
-    """Or `accepted`, `unchanged`, or `restored` for a retired bot that is back."""
+    """None if it was refused."""
+    verdict: Literal["accepted", "unchanged", "restored", "refused"] = "refused"
+    """`restored` is for a retired bot or an earlier version that is active again."""
     games: list[str] = field(default_factory=list)
     detail: str = ""
 
 
 @dataclass
-class _Candidate:
-    verdict: Verdict
+class Candidate:
+    submission: Submission
     source: Source
     origin: str
     named: bool
+    version: int | None = None
+    """Set if a stored version was asked for by its number."""
+    needs_trial: bool = True
 
 
-def submit(
-    league: League, paths: Sequence[Path], name: str | None, sandboxed: bool, on_progress: Callable[[int], None]
-) -> list[Verdict]:
-    verdicts = [
-        Verdict(printable(str(path)), printable(default_name(path) if name is None else name)) for path in paths
-    ]
-    candidates, untried = [], {}
-    with league.read() as session:
-        settings = settings_of(session)
-        for path, verdict in zip(paths, verdicts, strict=True):
-            try:
-                source = read_source(path if path.exists() else HOUSE.get(str(path), path))
-                verdict.name = tidy(default_name(path) if name is None else name)
-                origin = "" if key_of(verdict.name) in HOUSE else origin_of(path, league.home.parent)
-                renamed = players.now_called(session, verdict.name)
-                if name is None and renamed and renamed.origin == origin:
-                    verdict.name = renamed.name
-                candidate = _Candidate(verdict, source, origin, named=name is not None)
-                if not _stored_already(session, candidate):
-                    untried[source.key()] = source
-                candidates.append(candidate)
-            except LeagueError as error:
-                verdict.detail = printable(error.message)
-    trials = try_out(untried, settings, sandboxed, on_progress)
-    for candidate in candidates:
-        outcome = trials.get(candidate.source.key())
-        if isinstance(outcome, str):
-            candidate.verdict.detail = outcome
+def screen(session: Session, path: Path, name: str | None, project: Path, settings: Settings) -> Candidate | Submission:
+    """All that can be decided without running the bot. Gives the Submission itself if that refuses it."""
+    submission = Submission(printable(str(path)), printable(default_name(path) if name is None else name))
+    try:
+        if name is None and not path.exists() and split_version(str(path))[1] is not None:
+            bot = players.find_bot(session, str(path))
+            submission.name = bot.name
+            candidate = Candidate(submission, sources.of(session, bot), bot.origin, named=True, version=bot.version)
         else:
-            _store(league, candidate, outcome)
-    return verdicts
+            candidate = _from_files(session, submission, path, name, project)
+        stored = _stored_already(session, candidate)
+    except LeagueError as error:
+        submission.detail = printable(error.message)
+        return submission
+    # A bot enters another package's game only by passing a trial in it.
+    candidate.needs_trial = not stored or not {*BUILT_IN, *stored.games} >= {*settings.game_names}
+    return candidate
 
 
-def _stored_already(session: Session, candidate: _Candidate) -> Player | None:
-    """The bot's latest version, if that is this very source. Refuses a name that is someone else's."""
-    name = candidate.verdict.name
-    if not players.versions_of(session, name):
+def _from_files(session: Session, submission: Submission, path: Path, name: str | None, project: Path) -> Candidate:
+    source = read_source(path if path.exists() else HOUSE.get(str(path), path))
+    submission.name = tidy(default_name(path) if name is None else name)
+    origin = "" if key_of(submission.name) in HOUSE else origin_of(path, project)
+    renamed = players.now_called(session, submission.name)
+    if name is None and renamed and renamed.origin == origin:
+        submission.name = renamed.name
+    return Candidate(submission, source, origin, named=name is not None)
+
+
+def _stored_already(session: Session, candidate: Candidate) -> Player | None:
+    """The version that has this very source, if any. Refuses a name that is someone else's."""
+    name, digest = candidate.submission.name, candidate.source.digest()
+    versions = players.versions_of(session, name)
+    if not versions:
         return None
-    latest = players.find(session, name)
-    same = latest.digest == candidate.source.digest()
-    if not latest.is_bot:
-        raise LeagueError(f"{latest.name} is a person in this league. Give the bot another name with --name.")
-    if latest.key in HOUSE and candidate.source.files != read_source(HOUSE[latest.key]).files:
-        raise LeagueError(f"{latest.name} is a house bot. Give yours another name with --name.")
-    if not candidate.named and latest.origin not in ("", candidate.origin):
-        raise LeagueError(
-            f"The name {name} belongs to the bot from {latest.origin}. Use --name with another name for a "
+    current = players.find(session, name)
+    same = [bot for bot in versions if bot.digest == digest and candidate.version in (None, bot.version)]
+    if not current.is_bot:
+        raise ConflictError(f"{current.name} is a person in this league. Give the bot another name with `--name`.")
+    if current.key in HOUSE and not same and digest != read_source(HOUSE[current.key]).digest():
+        raise ConflictError(f"{current.name} is a house bot. Give yours another name with `--name`.")
+    if not candidate.named and current.origin not in ("", candidate.origin):
+        raise ConflictError(
+            f"The name {name} belongs to the bot from {current.origin}. Use `--name` with another name for a "
             "different bot, or with this name to replace that one."
         )
-    return latest if same else None
+    return max(same, key=lambda bot: (bot.active, bot.version), default=None)
 
 
-def _store(league: League, candidate: _Candidate, games: list[str] | None) -> None:
-    verdict = candidate.verdict
-    with league.write() as session:
-        try:
-            bot = _stored_already(session, candidate)  # again: an earlier path may have taken the name
-        except LeagueError as error:
-            verdict.detail = error.message
-            return
-        if bot:
-            verdict.verdict = "unchanged" if bot.active else "restored"
-            bot.active, bot.origin = True, candidate.origin
-        elif games:
-            verdict.verdict = "accepted"
-            bot = players.add_version(session, verdict.name, candidate.source, games, candidate.origin)
-        else:
-            verdict.detail = f"Another version of {verdict.name} came in meanwhile. Submit this one again."
-            return
-        verdict.name, verdict.version, verdict.games = bot.name, bot.version, bot.games
+def admit(session: Session, candidate: Candidate, games: list[str] | None) -> None:
+    """Fill in the verdict. `games` are those that the bot enters, if it had a trial."""
+    submission = candidate.submission
+    try:
+        bot = _stored_already(session, candidate)  # again: an earlier path may have taken the name
+    except ConflictError as error:
+        submission.detail = error.message
+        return
+    if bot:
+        further = [game for game in games or () if game not in bot.games]
+        submission.verdict = "restored" if not bot.active else "accepted" if further else "unchanged"
+        bot.origin, bot.games = candidate.origin, bot.games + further
+        players.activate(session, bot)
+    elif games:
+        submission.verdict = "accepted"
+        bot = players.add_version(session, submission.name, candidate.source, games, candidate.origin)
+    else:
+        submission.detail = f"The league changed while {submission.name} was checked. Submit it again."
+        return
+    submission.name, submission.version, submission.games = bot.name, bot.version, bot.games

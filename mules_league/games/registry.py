@@ -1,7 +1,7 @@
 """The games that can be played here: the two mule games, and any that a package registers by an entry point."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from importlib import import_module
 
@@ -31,6 +31,10 @@ class _Registry(Mapping[str, type[Rules]]):
 
         found = {point.name: point.value for point in entry_points(group=ENTRY_POINTS)}
         return {name: found[name] for name in sorted(found.keys() - BUILT_IN.keys())}
+
+    def among(self, names: Collection[str]) -> list[str]:
+        """Those of these games that are installed, in the order in which games are listed."""
+        return [name for name in (*BUILT_IN, *sorted(set(names) - BUILT_IN.keys())) if name in names and name in self]
 
     def __getitem__(self, name: str) -> type[Rules]:
         if name not in self._loaded:

@@ -1,26 +1,32 @@
 """All about one player: versions, rating curves, results, and the latest forfeits."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache, partial
 
-from sqlmodel import Session, col, select
-
+from mules_league.club import rating
 from mules_league.games import GAMES
-from mules_league.games.protocol import share_of
-from mules_league.ratings.ledger import Skill
-from mules_league.ratings.standings import Score, add_score, duel
-from mules_league.store import matches, ratings
-from mules_league.store.tables import Appearance, CurvePoint, Entry, Incident, Match, Player, Tournament
+from mules_league.ratings.counting import Result, tallies_of
+from mules_league.ratings.skill import Skill
+from mules_league.ratings.tally import Score, Tally
+from mules_league.store import matches, players, ratings, tournaments
+from mules_league.store.database import Session
+from mules_league.store.pairings import ALL, Scope
+from mules_league.store.tables import Player
+from mules_league.tournament import bot_ratings
 
 
 @dataclass
-class Point:
+class RatingPoint:
+    """A person's rating after a match, or a bot's after a tournament, with the last match of that."""
+
     games: int
     match: int
     day: str
     mu: float
     sigma: float
+    tournament: int | None = None
 
     @property
     def rating(self) -> float:
@@ -39,7 +45,7 @@ class InGame:
     """A player's results in one game. Friendlies count everywhere but in the curve."""
 
     game: str
-    curve: list[Point]
+    curve: list[RatingPoint]
     opponents: list[Split]
     seats: list[Split]
     cpu_per_move: float | None
@@ -50,7 +56,7 @@ class InGame:
 
 
 @dataclass
-class Mishap:
+class ForfeitReport:
     match: int
     game: str
     reason: str
@@ -74,91 +80,101 @@ class Profile:
     version: int | None
     versions: list[Version]
     games: list[InGame]
-    forfeits: list[Mishap]
+    forfeits: list[ForfeitReport]
     output: str
     """The start of what a bot printed in the latest tournament in which it printed anything."""
+
+    @property
+    def games_rated(self) -> list[str]:
+        """Those in which any of its versions has a rating."""
+        return GAMES.among({game for version in self.versions for game in version.ratings})
 
 
 @dataclass
 class _Sums:
-    versus: dict[int, Score] = field(default_factory=dict)
-    by_seat: dict[int, Score] = field(default_factory=dict)
+    tally: Tally = field(default_factory=Tally)
     cpu: float = 0.0
     decisions: int = 0
 
 
-def profile(session: Session, player: Player, everyone: Mapping[int, Player]) -> Profile:
-    sums: defaultdict[str, _Sums] = defaultdict(_Sums)
-    output = ""
-    if player.is_bot:
-        output = _add_tournaments(session, player, sums)
-    else:
-        _add_table_games(session, player, sums)
-    games = [
-        InGame(
+class Profiles:
+    """Keeps what the profiles of many players share."""
+
+    def __init__(self, session: Session, scope: Scope = ALL) -> None:
+        self._session, self._scope = session, scope
+        self.everyone = players.everyone(session)
+        self._bot_skills = cache(partial(bot_ratings.skills, session, scope=scope))
+        self._last_match = cache(partial(tournaments.last_match, session))
+        self._steps = cache(partial(rating.steps_within, session, scope=scope))
+        self._versions = cache(self._versions_of)
+
+    def of(self, player: Player) -> Profile:
+        sums: defaultdict[str, _Sums] = defaultdict(_Sums)
+        output = ""
+        if player.is_bot:
+            output = self._add_tournaments(player, sums)
+        else:
+            self._add_table_games(player, sums)
+        games = [self._in_game(player, game, sums[game]) for game in GAMES.among(sums) if sums[game].tally.versus]
+        versions = self._versions(player.name) if player.is_bot else []
+        return Profile(player.name, player.version or None, versions, games, list(self._forfeits(player)), output)
+
+    def curve(self, player: Player, game: str) -> list[RatingPoint]:
+        if player.is_bot:
+            curve = bot_ratings.curve(self._session, game, player.id, self._bot_skills(game), self._scope)
+            return [
+                RatingPoint(s.games, *self._last_match(number), s.mu, s.sigma, number) for number, s in curve.items()
+            ]
+        if self._scope == ALL:
+            points = ratings.curve(self._session, player.id, game)
+            return [RatingPoint(p.games, p.match_id, p.day, p.mu, p.sigma) for p in points]
+        steps = self._steps(game).get(player.id, [])
+        return [RatingPoint(skill.games, match.id, match.day, skill.mu, skill.sigma) for _, match, skill in steps]
+
+    def _in_game(self, player: Player, game: str, sums: _Sums) -> InGame:
+        def split(name: str, score: Score) -> Split:
+            return Split(name, score[0], score[1] / score[0])
+
+        opponents = [split(self.everyone[other].label, score) for other, score in sums.tally.versus.items()]
+        return InGame(
             game,
-            curve(session, player.id, game),
-            sorted(
-                (Split(everyone[other].label, n, points / n) for other, (n, points) in sums[game].versus.items()),
-                key=lambda split: (split.share, split.name),
-            ),
-            [Split(str(seat), n, points / n) for seat, (n, points) in sorted(sums[game].by_seat.items())],
-            sums[game].cpu / sums[game].decisions if sums[game].decisions else None,
+            self.curve(player, game),
+            sorted(opponents, key=lambda opponent: (opponent.share, opponent.name)),
+            [split(str(seat), score) for seat, score in sorted(sums.tally.by_seat.items())],
+            sums.cpu / sums.decisions if sums.decisions else None,
         )
-        for game in GAMES
-        if sums[game].versus
-    ]
-    namesakes = sorted((p for p in everyone.values() if p.key == player.key and p.is_bot), key=lambda p: p.version)
-    versions = [_version(session, namesake) for namesake in namesakes]
-    return Profile(player.name, player.version or None, versions, games, list(_mishaps(session, player)), output)
 
+    def _versions_of(self, name: str) -> list[Version]:
+        versions = []
+        for bot in players.versions_of(self._session, name):
+            skills = {game: skill for game in bot.games if (skill := self._bot_skills(game).get(bot.id))}
+            rated, games = {game: skill.rating for game, skill in skills.items()}, sum(s.games for s in skills.values())
+            versions.append(Version(bot.version, bot.added, bot.active, bot.digest, rated, games))
+        return versions
 
-def curve(session: Session, player: int, game: str) -> list[Point]:
-    """The rating after each game that has a point, and as it is now."""
-    query = select(CurvePoint).filter_by(player_id=player, game=game).order_by(col(CurvePoint.games))
-    points = [Point(p.games, p.match_id, p.day, p.mu, p.sigma) for p in session.connection().execute(query)]
-    now = ratings.load(session, [player]).skills[game, player]
-    if points and now.games > points[-1].games:
-        played = select(Match.id, Match.day).join(Appearance).where(Appearance.player_id == player)
-        rated = played.where(Match.game == game, ratings.RATES_BOTS).order_by(col(Appearance.match_id).desc())
-        points.append(Point(now.games, *session.exec(rated.limit(1)).one(), now.mu, now.sigma))
-    return points
+    def _add_tournaments(self, bot: Player, sums: defaultdict[str, _Sums]) -> str:
+        output = ""
+        for entry in tournaments.entries_of(self._session, bot.id, self._scope.since, self._scope.until):
+            total = sums[entry.game]
+            total.tally.add(entry.tally)
+            total.cpu += entry.cpu
+            total.decisions += entry.decisions
+            output = entry.output or output
+        return output
 
+    def _add_table_games(self, person: Player, sums: defaultdict[str, _Sums]) -> None:
+        results = defaultdict(list)
+        wanted = matches.Filter([person], void=False, since=self._scope.since, until=self._scope.until)
+        for match in matches.stream(self._session, wanted):
+            results[match.game, match.layout_id is not None].append(Result(match.players, match.ranks))
+        for (game, refereed), played in results.items():
+            tally = tallies_of(played)[person.id]
+            if not refereed:  # a result that was typed in says nothing of who sat where
+                tally.by_seat.clear()
+            sums[game].tally.add(tally)
 
-def _version(session: Session, bot: Player) -> Version:
-    skills = ratings.load(session, [bot.id]).skills
-    rated = {game: skill.rating for (game, _), skill in skills.items()}
-    return Version(bot.version, bot.added, bot.active, bot.digest, rated, sum(s.games for s in skills.values()))
-
-
-def _add_tournaments(session: Session, bot: Player, sums: Mapping[str, _Sums]) -> str:
-    output = ""
-    entered = select(Entry).join(Tournament).where(Entry.player_id == bot.id, ~col(Tournament.voided))
-    for entry in session.connection().execute(entered.order_by(col(Tournament.id))):
-        total = sums[entry.game]
-        for scores, more in ((total.versus, entry.tally.versus), (total.by_seat, entry.tally.by_seat)):
-            for key, score in more.items():
-                add_score(scores, key, *score)
-        total.cpu += entry.cpu
-        total.decisions += entry.decisions
-        output = entry.output or output
-    return output
-
-
-def _add_table_games(session: Session, person: Player, sums: Mapping[str, _Sums]) -> None:
-    played = select(Match.game, Match.players, Match.ranks, Match.layout_id).join(Appearance)
-    for game, seated, ranks, layout in session.exec(played.where(Appearance.player_id == person.id, matches.NOT_VOID)):
-        seat = seated.index(person.id)
-        if layout:  # a result that was typed in says nothing of who sat where
-            add_score(sums[game].by_seat, seat, 1, share_of(ranks, seat))
-        for other, rank in zip(seated, ranks, strict=True):
-            if other != person.id:
-                add_score(sums[game].versus, other, 1, duel(ranks[seat], rank))
-
-
-def _mishaps(session: Session, bot: Player) -> Iterator[Mishap]:
-    kept = select(Match, Incident.output).join(Incident).where(Incident.player_id == bot.id)
-    for match, output in session.exec(kept.order_by(col(Match.id).desc())):
-        for forfeit in match.forfeits or ():
-            if match.players[forfeit.seat] == bot.id:
-                yield Mishap(match.id, match.game, forfeit.reason, forfeit.detail, output)
+    def _forfeits(self, bot: Player) -> Iterator[ForfeitReport]:
+        for match, output in tournaments.incidents_of(self._session, bot.id):
+            for forfeit in match.forfeits or ():
+                if match.players[forfeit.seat] == bot.id:
+                    yield ForfeitReport(match.id, match.game, forfeit.reason, forfeit.detail, output)

@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 
-from sqlmodel import Session
-
-from mules_league.errors import LeagueError
+from mules_league.errors import StoreError
 from mules_league.games import IllegalMoveError
 from mules_league.games.record import Record
 from mules_league.games.story import Frame, Story
-from mules_league.store import matches
-from mules_league.store.tables import Player
+from mules_league.store import matches, players
+from mules_league.store.database import Session
 
 
 @dataclass
@@ -23,9 +21,9 @@ class Replay:
 def replay_of(session: Session, number: int, reader: matches.Reader | None = None) -> Replay:
     match, reader = matches.get(session, number), reader or matches.Reader(session)
     rules, record = reader.rules(match), reader.record(match)
-    story = rules.story(rules.start(record.deal), [session.get_one(Player, player).label for player in match.players])
+    story = rules.story(rules.start(record.deal), [players.get(session, player).label for player in match.players])
     heading = f"Match {number}: {rules.title}, {match.day}" + (" (void)" if match.voided else "")
     try:
         return Replay(heading, story, record, story.frames(record))
     except (IllegalMoveError, KeyError):
-        raise LeagueError(f"Match {number} does not replay. Run `league verify` to check the league.") from None
+        raise StoreError(f"Match {number} does not replay. Run `league verify` to check the league.") from None

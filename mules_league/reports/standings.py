@@ -1,134 +1,194 @@
-"""One tournament alone: its table, its head-to-head grid and its grade sheet."""
+"""A tournament's table, its head-to-head results and its grade sheet."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import groupby, pairwise
 from typing import Any
 
-from sqlmodel import Session, col, select
-
-from mules_league.ratings.standings import Tally, places
+from mules_league.errors import ConflictError
+from mules_league.games import GAMES
+from mules_league.names import label_of
+from mules_league.ratings.pooling import pooled_tallies
+from mules_league.ratings.tally import Tally, places
+from mules_league.reports.tournaments import TournamentRow
 from mules_league.store import players, tournaments
-from mules_league.store.tables import Player, Tournament
+from mules_league.store.database import Session
+from mules_league.store.tables import Kind, Player, Tournament
+from mules_league.text import counted
+from mules_league.tournament.round_robin import RoundRobin, unmet_pairs
+
+_POOLED = "This counts all rated games among these bots under these settings, each opponent weighing the same."
 
 
 @dataclass
 class Standing:
-    player: Player
-    tally: Tally
-    rank: int
-    too_close_to_next: bool
-    benched: bool
-
-    def share_against(self, other: "Standing") -> float | None:
-        games, points = self.tally.versus.get(other.player.id, (0, 0.0))
-        return points / games if games else None
-
-
-def standings(session: Session, tournament: Tournament) -> dict[str, list[Standing]]:
-    """By game, best first."""
-    everyone, entries = players.everyone(session), tournaments.entries(session, tournament.id)
-    tables = {}
-    for game, bots in tournament.entrants.items():
-        rows = sorted((entries[game, bot] for bot in bots), key=lambda entry: -round(entry.tally.share, 9))
-        order = places([row.tally.share for row in rows], [row.tally.interval for row in rows])
-        tables[game] = [
-            Standing(everyone[row.player_id], row.tally, rank, too_close, row.benched)
-            for row, (rank, too_close) in zip(rows, order, strict=True)
-        ]
-    return tables
-
-
-def status_of(tournament: Tournament) -> str:
-    words = ["void" if tournament.voided else "rated" if tournament.rated else "friendly"]
-    if tournament.games_done < tournament.games:
-        words.append("unfinished")
-    if not tournament.sandboxed:
-        words.append("no sandbox")
-    return ", ".join(words)
-
-
-@dataclass
-class TournamentRow:
-    tournament: int
-    started: str
-    status: str
+    tournament: int | None
     game: str
-    seats: int
-    bots: int
+    rank: int
+    name: str
+    version: int
+    share: float
+    """Less the luck of the dice, where that was measured."""
+    low: float
+    high: float
     games: int
-    games_planned: int
-    games_a_table: int
-    time: float
-    memory: int
-    track: int
-    board: str
-    seed: str
+    forfeits: int
+    benched: bool
+    too_close_to_next: bool
+    versus: dict[str, float]
+    """How often it outranked each opponent, a tie counting half."""
+    plain_share: float
+    kind: str
+    """That of the tournament."""
+    settled: bool | None
+    """In a final: whether the first places of this game are."""
+    source_hash: str | None
+
+    @property
+    def label(self) -> str:
+        return label_of(self.name, self.version)
 
 
-def all_tournaments(session: Session) -> list[TournamentRow]:
-    """The latest first."""
-    return [
-        TournamentRow(
-            tournament=t.id,
-            started=t.started,
-            status=status_of(t),
-            game="both" if len(t.entrants) > 1 else next(iter(t.entrants)),
-            seats=t.settings.seats,
-            bots=len({bot for bots in t.entrants.values() for bot in bots}),
-            games=t.games_done,
-            games_planned=t.games,
-            games_a_table=t.settings.games,
-            time=t.settings.time,
-            memory=t.settings.memory,
-            track=t.settings.shown("track"),
-            board=t.settings.shown("board"),
-            seed=t.seed,
+class Standings(list[Standing]):
+    """The rows, game by game and the best first, and what a reader should know of them."""
+
+    tournament: TournamentRow | None = None
+    """None if there was nothing to play, and these are the standings of the games played before."""
+    luck_removed = False
+    explanations: tuple[str, ...] = ()
+    """A sentence for whatever sets these apart from a plain round robin's."""
+    unfit_for_grades = ""
+    """The reason, if they are."""
+
+    def by_game(self) -> dict[str, list[Standing]]:
+        return {game: list(rows) for game, rows in groupby(self, key=lambda row: row.game)}
+
+    def grade_sheet(self) -> list[dict[str, Any]]:
+        """A row for each entrant. Every game weighs the same, and one that a bot did not enter counts 0."""
+        if self.unfit_for_grades:
+            raise ConflictError(self.unfit_for_grades)
+        by_bot: dict[str, dict[str, Standing]] = {}
+        for row in self:
+            by_bot.setdefault(row.label, {})[row.game] = row
+        games = list(self.by_game())
+        return sorted(
+            (_grades(rows, games) for rows in by_bot.values()), key=lambda row: (-row["overall"], row["name"])
         )
-        for t in session.exec(select(Tournament).order_by(col(Tournament.id).desc()))
-    ]
 
 
-def as_data(tournament: Tournament, tables: dict[str, list[Standing]]) -> list[dict[str, Any]]:
-    labels = {row.player.id: row.player.label for table in tables.values() for row in table}
-    return [
-        {
-            "tournament": tournament.id,
-            "game": game,
-            "rank": row.rank,
-            "name": row.player.name,
-            "version": row.player.version,
-            "share": row.tally.share,
-            "low": row.tally.interval[0],
-            "high": row.tally.interval[1],
-            "games": row.tally.games,
-            "forfeits": row.tally.forfeits,
-            "benched": row.benched,
-            "too_close_to_next": row.too_close_to_next,
-            "versus": {labels[other]: points / games for other, (games, points) in row.tally.versus.items()},
-        }
-        for game, table in tables.items()
-        for row in table
-    ]
+def _grades(rows: Mapping[str, Standing], games: list[str]) -> dict[str, Any]:
+    bot = next(iter(rows.values()))
+    shares = {game: rows[game].share if game in rows else 0.0 for game in games}
+    plain = {f"{game}_plain": rows[game].plain_share if game in rows else 0.0 for game in games}
+    return {
+        "name": bot.name,
+        "version": bot.version,
+        "source_hash": bot.source_hash,
+        **shares,
+        "overall": sum(shares.values()) / len(games),
+        "forfeits": sum(row.forfeits for row in rows.values()),
+        "benched": " ".join(game for game, row in rows.items() if row.benched),
+        **plain,
+        "overall_plain": sum(plain.values()) / len(games),
+    }
 
 
-def grade_sheet(tables: dict[str, list[Standing]]) -> list[dict[str, Any]]:
-    """A row for each entrant. Every game weighs the same, and one that a bot did not enter counts 0."""
-    by_bot: dict[int, dict[str, Standing]] = {}
-    for game, table in tables.items():
-        for row in table:
-            by_bot.setdefault(row.player.id, {})[game] = row
-    sheet: list[dict[str, Any]] = []
-    for rows in by_bot.values():
-        bot = next(iter(rows.values())).player
-        shares = {game: rows[game].tally.share if game in rows else 0.0 for game in tables}
-        sheet.append(
-            {
-                "name": bot.name,
-                "version": bot.version,
-                "source_hash": bot.digest,
-                **shares,
-                "overall": sum(shares.values()) / len(shares),
-                "forfeits": sum(row.tally.forfeits for row in rows.values()),
-                "benched": " ".join(game for game, row in rows.items() if row.benched),
-            }
+def standings(session: Session, tournament: Tournament) -> Standings:
+    """Also of a top-up or a final that is not stored, since it had nothing to play."""
+    found, everyone, unmet = Standings(), players.everyone(session), 0
+    if tournament.id:
+        found.tournament = TournamentRow.of(tournament)
+    for game in tournament.entrants:
+        table = _Table(session, tournament, game)
+        found += table.rows(everyone)
+        found.luck_removed |= any(tally.luck is not None for tally in table.tallies.values())
+        found.explanations += (table.outcome(everyone),) if tournament.places_to_settle else ()
+        unmet = max(unmet, unmet_pairs({bot: tally.versus for bot, tally in table.tallies.items()}))
+    if tournament.pooled:
+        found.explanations += (_POOLED,)
+    elif tournament.kind == Kind.CHALLENGER:
+        found.explanations += ("The others played only at the challenger's tables: rank them by the leaderboard.",)
+    if unmet and (tournament.pooled or not tournament.finished):
+        remedy = "--top-up" if tournament.finished or tournament.voided else "--resume"
+        found.unfit_for_grades = (
+            f"{counted(unmet, 'pair of bots has', 'pairs of bots have')} not met, so these standings would make unfair "
+            f"grades. Complete the round robin with `league run-tournament {remedy}`."
         )
-    return sorted(sheet, key=lambda row: (-row["overall"], row["name"]))
+    return found
+
+
+class _Table:
+    """The standings in one game."""
+
+    def __init__(self, session: Session, tournament: Tournament, game: str) -> None:
+        self._tournament, self._game = tournament, game
+        bots, settings = list(dict.fromkeys(tournament.entrants[game])), tournament.settings
+        self._open_pairs = None
+        if tournament.pooled:
+            played = RoundRobin.played(session, settings, game, bots, tournament.id)
+            pooled = pooled_tallies((pair for _, pair in played.pairs), settings.seats, settings.removes_luck)
+            self.tallies, covered = {bot: pooled[bot] for bot in bots}, played.tournaments
+        else:
+            entries = tournaments.entries(session, tournament.id, game=game)
+            self.tallies = {bot: entries[game, bot].tally if (game, bot) in entries else Tally() for bot in bots}
+            covered = [tournament.id]
+        self._benched = tournaments.benched(session, covered)
+        self._order = sorted(bots, key=lambda bot: -round(self.tallies[bot].share, 9))
+        self._ranks = places(self.tallies[bot].share for bot in self._order)
+        if tournament.places_to_settle:
+            from mules_league.tournament.final import order_of  # which loads numpy
+
+            final = order_of(played, tournament.places_to_settle, settings.removes_luck)
+            self._open_pairs, first = final.open_pairs, final.bots[: tournament.places_to_settle]
+            rest = [bot for bot in self._order if bot not in first]
+            self._order = first + rest
+            self._ranks = [
+                *range(1, len(first) + 1),
+                *[len(first) + rank for rank in places(self.tallies[bot].share for bot in rest)],
+            ]
+
+    def rows(self, everyone: Mapping[int, Player]) -> list[Standing]:
+        labels = {bot: everyone[bot].label for bot in self._order}
+        close = [self._too_close(*pair) for pair in pairwise(self._order)]
+        rows = []
+        for bot, rank, too_close in zip(self._order, self._ranks, [*close, False], strict=True):
+            tally, player = self.tallies[bot], everyone[bot]
+            low, high = tally.interval
+            rows.append(
+                Standing(
+                    tournament=self._tournament.id,
+                    game=self._game,
+                    rank=rank,
+                    name=player.name,
+                    version=player.version,
+                    share=tally.share,
+                    low=low,
+                    high=high,
+                    games=tally.games,
+                    forfeits=tally.forfeits,
+                    benched=(self._game, bot) in self._benched,
+                    too_close_to_next=too_close,
+                    versus={labels[other]: points / games for other, (games, points) in tally.versus.items()},
+                    plain_share=tally.plain_share,
+                    kind=str(self._tournament.kind),
+                    settled=None if self._open_pairs is None else not self._open_pairs,
+                    source_hash=player.digest,
+                )
+            )
+        return rows
+
+    def outcome(self, everyone: Mapping[int, Player]) -> str:
+        """Of a final."""
+        tournament, title = self._tournament, GAMES[self._game].title
+        count = min(tournament.places_to_settle or 0, len(self._order))
+        first = "first place" if count == 1 else f"order of the first {count}"
+        if not self._open_pairs:
+            return f"{title}: the {first} is settled, by a fit to all the games."
+        upper, lower = (everyone[bot].label for bot in min(self._open_pairs, key=self._open_pairs.__getitem__))
+        when = f"at the cap of {tournament.max_games:,} games" if tournament.finished else "so far"
+        return f"{title}: the {first} is still open {when}. Closest are {upper} and {lower}."
+
+    def _too_close(self, upper: int, lower: int) -> bool:
+        if self._open_pairs is not None and upper in self._order[: self._tournament.places_to_settle]:
+            return (upper, lower) in self._open_pairs
+        return self.tallies[upper].interval[0] <= self.tallies[lower].interval[1]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 from math import ceil, floor, log10
 
-from mules_league.ratings.ledger import Z95
-from mules_league.reports.profile import Point
+from mules_league.ratings.skill import Z95
+from mules_league.reports.profile import RatingPoint
 
 _MOST_POINTS = 120
 _SETTLING = 0.05
@@ -45,7 +45,7 @@ class Chart:
     end: str
 
 
-def chart_of(curves: Mapping[str, Sequence[Point]], *, by_day: bool) -> Chart | None:
+def chart_of(curves: Mapping[str, Sequence[RatingPoint]], *, by_day: bool) -> Chart | None:
     """Mu over time: by the calendar if the games are spread over days, and else by their numbers."""
     curves = {label: _thinned(curve) for label, curve in curves.items() if len(curve) > 1}
     points = [point for curve in curves.values() for point in curve]
@@ -53,19 +53,19 @@ def chart_of(curves: Mapping[str, Sequence[Point]], *, by_day: bool) -> Chart | 
         return None
     by_day = by_day and len({point.day for point in points}) > 2
 
-    def time(point: Point) -> int:
+    def time(point: RatingPoint) -> int:
         return date.fromisoformat(point.day).toordinal() if by_day else point.match
 
     first, last = min(points, key=time), max(points, key=time)
 
-    def across(point: Point) -> float:
+    def across(point: RatingPoint) -> float:
         return (time(point) - time(first)) / (time(last) - time(first) or 1)
 
     reach = Z95 if len(curves) == 1 else 0
     settled = [point for point in points if across(point) >= _SETTLING or len(points) < 40]
     scale = Scale(point.mu + side * reach * point.sigma for point in settled for side in (-1, 1))
 
-    def path(curve: Iterable[Point], sigmas: float) -> str:
+    def path(curve: Iterable[RatingPoint], sigmas: float) -> str:
         return " ".join(f"{100 * across(p):.1f},{100 - scale.at(p.mu + sigmas * p.sigma):.1f}" for p in curve)
 
     lines = [
@@ -76,5 +76,5 @@ def chart_of(curves: Mapping[str, Sequence[Point]], *, by_day: bool) -> Chart | 
     return Chart(lines, scale, start, end)
 
 
-def _thinned(curve: Sequence[Point]) -> list[Point]:
+def _thinned(curve: Sequence[RatingPoint]) -> list[RatingPoint]:
     return list(curve[:: -ceil(len(curve) / _MOST_POINTS)][::-1])

@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from mules_league.errors import LeagueError
+from mules_league.errors import ConflictError
 
 _COMMENTS = {".css": "/* {} */\n", ".js": "/* {} */\n"}
 _LARGEST = 32 * 2**20
@@ -20,7 +20,7 @@ def write_files(folder: Path, files: Mapping[str, str], *, prune: bool) -> None:
     """With `prune`, also remove the league's own files that are no longer wanted."""
     foreign = [name for name in files if os.path.lexists(folder / name) and not _is_ours(folder / name)]
     if foreign:
-        raise LeagueError(
+        raise ConflictError(
             f"{folder / foreign[0]} is not as the league wrote it, so nothing was written. "
             "Move it away, or choose another place."
         )

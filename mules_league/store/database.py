@@ -5,7 +5,6 @@ from __future__ import annotations
 import fcntl
 import os
 import sqlite3
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -13,24 +12,25 @@ from pathlib import Path
 from typing import TypeVar
 
 from msgspec import DecodeError
-from sqlalchemy import Connection, NullPool, create_engine
+from sqlalchemy import Connection, NullPool, StaticPool, create_engine
 from sqlalchemy.exc import DBAPIError, OperationalError
-from sqlmodel import Session
+from sqlmodel import Session as Session
 
-from mules_league.errors import LeagueError
-from mules_league.store import players
-from mules_league.store.tables import Table
+from mules_league.errors import ConflictError, InputError, StoreError
+from mules_league.progress import SILENT, Reporter
+from mules_league.store.tables import Model
 
 FOLDER = ".league"
 FILE = "league.db"
-REVISION = "0001"
+REVISION = "0002"
 MIGRATIONS = Path(__file__).parent / "migrations"
 PATIENCE = 600
 """Seconds to wait for another command's write, such as a large import."""
+_QUIET_WAIT = 1.5
 
 T = TypeVar("T")
 
-_DAMAGED = "is damaged, or is not a league. Put a copy from `league backup` in its place"
+_DAMAGED = "is damaged, or is not a league. Put a backup in its place with `league restore FILE`"
 _TROUBLES = {
     "SQLITE_FULL": "cannot grow, because the disk is full. Free some space and try again",
     "SQLITE_IOERR": "cannot be read or written. Check whether the disk is full or failing",
@@ -42,18 +42,26 @@ _TROUBLES = {
 }
 
 
-class League:
-    def __init__(self, home: Path | None = None) -> None:
-        if home is None and os.environ.get("LEAGUE_HOME"):
-            home = Path(os.environ["LEAGUE_HOME"])
-        if home is None:
-            here = Path.cwd()
-            home = next((f / FOLDER for f in (here, *here.parents) if (f / FOLDER).is_dir()), here / FOLDER)
-        self.home = home.expanduser().absolute()
-        self.file = self.home / FILE
-        if self.home.exists() and not self.home.is_dir():
-            raise LeagueError(f"{self.home} is a file. A league's home is the folder that holds {FILE}.")
-        self._engine = create_engine("sqlite://", creator=self._connect, poolclass=NullPool)
+def find_home(home: Path | None) -> Path:
+    if home is None and os.environ.get("LEAGUE_HOME"):
+        home = Path(os.environ["LEAGUE_HOME"])
+    if home is None:
+        here = Path.cwd()
+        home = next((f / FOLDER for f in (here, *here.parents) if (f / FOLDER).is_dir()), here / FOLDER)
+    home = home.expanduser().absolute()
+    if home.exists() and not home.is_dir():
+        raise InputError(f"{home} is a file. A league's home is the folder that holds {FILE}.")
+    return home
+
+
+class Database:
+    def __init__(
+        self, file: Path, reporter: Reporter = SILENT, complete: Callable[[Session], None] = lambda _: None
+    ) -> None:
+        """`complete` fills in a league whose tables have just been made or migrated, in the same transaction."""
+        self.file, self.home = file, file.parent
+        self._reporter, self._complete = reporter, complete
+        self._engine = create_engine("sqlite://", creator=self.connect, poolclass=NullPool)
 
     @property
     def exists(self) -> bool:
@@ -68,24 +76,23 @@ class League:
                     yield session
                     return
             if revision:
-                with self.write() as session:  # which migrates it
+                self._upgrade() if self._is_writable() else self._upgrade_a_copy()
+                with self._transaction("BEGIN") as session:
                     yield session
                 return
-        with _imagined() as session:
+        with self._imagined() as session:
             yield session
 
     @contextmanager
     def write(self, *, keep: bool = True) -> Iterator[Session]:
         """One transaction: all of it is stored, or none. The first creates the league."""
         if not keep and not self.exists:
-            with _imagined() as session:
+            with self._imagined() as session:
                 yield session
             return
-        self._make_home()
+        self.make_home()
         with self._transaction("BEGIN IMMEDIATE") as session:
-            if self._revision(session) != REVISION:
-                migrate(session.connection())
-                players.install_house_bots(session)
+            self._migrate(session)
             yield session
             if keep:
                 session.commit()
@@ -93,7 +100,7 @@ class League:
     def rehearse(self, edit: Callable[[Session], object]) -> None:
         """Where there is no league yet, raise what a new one would, so that a refusal creates nothing."""
         if not self.exists:
-            with _imagined() as session:
+            with self._imagined() as session:
                 edit(session)
 
     def change(self, edit: Callable[[Session], T]) -> T:
@@ -104,38 +111,63 @@ class League:
     @contextmanager
     def tournament_lock(self) -> Iterator[None]:
         """The kernel lets go of it when this process ends, however it ends."""
-        self._make_home()
+        self.make_home()
         with open(self.home / "tournament.lock", "a") as lock:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
-                raise LeagueError(
+                raise ConflictError(
                     "Another tournament is running in this league. Wait for it to end, or stop it with Ctrl-C."
                 ) from None
             yield
 
-    def backup(self, target: Path) -> None:
-        if not self.exists:
-            raise LeagueError(f"There is no league in {self.home} to back up. Name its folder with --home.")
-        if os.path.lexists(target):
-            raise LeagueError(f"{target} exists already. Choose a new name for the backup.")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with self.read() as session, tempfile.TemporaryDirectory(dir=target.parent) as unfinished:
-            source = session.connection().connection.driver_connection
-            assert isinstance(source, sqlite3.Connection)
-            with self._explained(target), closing(sqlite3.connect(f"{unfinished}/{FILE}")) as copy:
-                source.backup(copy)
-            os.replace(f"{unfinished}/{FILE}", target)
+    def format(self) -> str | None:
+        """The file's revision, without migrating it. None for an empty file."""
+        with self._transaction("BEGIN") as session:
+            return self._revision(session)
 
-    def _make_home(self) -> None:
+    def make_home(self) -> None:
         self.home.mkdir(parents=True, exist_ok=True)
         if not self._is_writable():
-            raise LeagueError(f"{self.file} {_TROUBLES['SQLITE_READONLY']}.")
+            raise StoreError(f"{self.file} {_TROUBLES['SQLITE_READONLY']}.")
+
+    def _upgrade(self) -> None:
+        with self.write():
+            pass
+
+    def _upgrade_a_copy(self) -> None:
+        """For a league that can only be read. SQLite removes a nameless file when it is closed."""
+        copy = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+        with explained(self.file), closing(self.connect()) as original:
+            original.backup(copy)
+        self._engine = create_engine("sqlite://", creator=lambda: copy, poolclass=StaticPool)
+        with self._transaction("BEGIN IMMEDIATE") as session:
+            self._migrate(session)
+            session.commit()
+
+    def _migrate(self, session: Session) -> None:
+        revision = self._revision(session)
+        if revision == REVISION:
+            return
+        if revision:
+            self._reporter.note(
+                f"Upgrading {self.file} from format {revision} to {REVISION}. If this is stopped, nothing changes."
+            )
+        migrate(session.connection(), self._reporter)
+        self._complete(session)
+
+    @contextmanager
+    def _imagined(self) -> Iterator[Session]:
+        """A new league, in memory."""
+        with Session(create_engine("sqlite://", poolclass=NullPool), expire_on_commit=False) as session:
+            Model.metadata.create_all(session.connection())
+            self._complete(session)
+            yield session
 
     def _is_writable(self) -> bool:
         return os.access(self.home, os.W_OK) and (os.access(self.file, os.W_OK) or not self.exists)
 
-    def _connect(self) -> sqlite3.Connection:
+    def connect(self) -> sqlite3.Connection:
         # Even to read, SQLite makes files beside the database, unless it is told that nobody can write.
         frozen = not self._is_writable() and not os.path.exists(f"{self.file}-wal")
         address = self.file.as_uri() + ("?immutable=1" if frozen else "")
@@ -146,68 +178,68 @@ class League:
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Session]:
-        with self._explained(self.file), Session(self._engine, expire_on_commit=False) as session:
-            _begin(session.connection(), begin)
+        with explained(self.file), Session(self._engine, expire_on_commit=False) as session:
+            _begin(session.connection(), begin, self._reporter)
             yield session
 
     def _revision(self, session: Session) -> str | None:
-        """None for an empty file."""
         run = session.connection().exec_driver_sql
         tables = run("SELECT name FROM sqlite_master").scalars().all()
         if not tables:
             return None
         if not {"alembic_version", "match"} <= set(tables):
-            raise LeagueError(f"{self.file} {_DAMAGED}.")
+            raise StoreError(f"{self.file} {_DAMAGED}.")
         revision = str(run("SELECT version_num FROM alembic_version").scalar())
         if revision != REVISION and not any(MIGRATIONS.glob(f"versions/{revision}_*.py")):
-            raise LeagueError(f"{self.file} was written by a newer version of the league. Upgrade mules-league.")
+            raise StoreError(f"{self.file} was written by a newer version of the league. Upgrade mules-league.")
         return revision
-
-    @contextmanager
-    def _explained(self, file: Path) -> Iterator[None]:
-        try:
-            yield
-        except DecodeError:
-            raise LeagueError(f"{file} {_DAMAGED}.") from None
-        except (DBAPIError, sqlite3.Error) as error:
-            cause = getattr(error, "orig", error)
-            trouble = _TROUBLES.get(_kind(error), f"gave the error '{cause}'. Run `league verify` to check it")
-            raise LeagueError(f"{file} {trouble}.") from None
 
 
 @contextmanager
-def _imagined() -> Iterator[Session]:
-    """A new league, in memory."""
-    engine = create_engine("sqlite://", poolclass=NullPool)
-    with Session(engine, expire_on_commit=False) as session:
-        Table.metadata.create_all(session.connection())
-        players.install_house_bots(session)
-        yield session
+def explained(file: Path) -> Iterator[None]:
+    """Turn SQLite's errors into ones that say what to do."""
+    try:
+        yield
+    except DecodeError:
+        raise StoreError(f"{file} {_DAMAGED}.") from None
+    except (DBAPIError, sqlite3.Error) as error:
+        cause = getattr(error, "orig", error)
+        trouble = _TROUBLES.get(kind_of(error), f"gave the error '{cause}'. Run `league verify` to check it")
+        raise StoreError(f"{file} {trouble}.") from None
 
 
-def _begin(connection: Connection, statement: str) -> None:
+def damage(session: Session) -> list[str]:
+    """What SQLite itself finds wrong with the file."""
+    return [line for line in session.connection().exec_driver_sql("PRAGMA quick_check").scalars() if line != "ok"]
+
+
+def _begin(connection: Connection, statement: str, reporter: Reporter) -> None:
     """SQLite's own wait for a lock is deaf to Ctrl-C, so it is kept short and repeated."""
-    deadline = time.monotonic() + PATIENCE
+    began, told = time.monotonic(), False
     connection.exec_driver_sql("PRAGMA busy_timeout = 200")
     while True:
         try:
             connection.exec_driver_sql(statement)
             break
         except OperationalError as error:
-            if _kind(error) != "SQLITE_BUSY" or time.monotonic() > deadline:
+            waited = time.monotonic() - began
+            if kind_of(error) != "SQLITE_BUSY" or waited > PATIENCE:
                 raise
+            if waited > _QUIET_WAIT and not told:
+                told = True
+                reporter.note("Waiting for another command, which is writing to this league. Ctrl-C gives up.")
     connection.exec_driver_sql("PRAGMA busy_timeout = 30000")
 
 
-def _kind(error: Exception) -> str:
+def kind_of(error: Exception) -> str:
     """SQLite's name for an error, without the extension that says more."""
     return "_".join(getattr(getattr(error, "orig", error), "sqlite_errorname", "").split("_")[:2])
 
 
-def migrate(connection: Connection) -> None:
+def migrate(connection: Connection, reporter: Reporter = SILENT) -> None:
     from alembic import command  # slow to import, and seldom needed
     from alembic.config import Config
 
-    config = Config(attributes={"connection": connection})
+    config = Config(attributes={"connection": connection, "reporter": reporter})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     command.upgrade(config, "head")

@@ -4,15 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, func, insert
+from sqlalchemy import ColumnElement, Select, func, insert
 from sqlmodel import Session, col, select
 
-from mules_league.errors import LeagueError
+from mules_league.errors import InputError, NotFoundError
 from mules_league.games import GAMES, Rules
 from mules_league.games.record import Record
+from mules_league.store import appearances
 from mules_league.store.tables import Appearance, Layout, Match, Player, Tournament
 
-Row = dict[str, Any]
+Columns = dict[str, Any]
+"""Some of the values of a Match, by name."""
 LARGEST_ID = 2**63 - 1
 
 OF_PEOPLE = col(Match.tournament_id).is_(None)
@@ -28,7 +30,7 @@ def layout_id(session: Session, options: dict[str, Any]) -> int:
     return layout.id
 
 
-def row_of(record: Record) -> Row:
+def columns_of(record: Record) -> Columns:
     """The columns of a Match that hold a refereed game."""
     return {
         "deal": record.deal or None,
@@ -39,7 +41,7 @@ def row_of(record: Record) -> Row:
     }
 
 
-def add(session: Session, rows: Sequence[Row]) -> None:
+def add(session: Session, rows: Sequence[Columns]) -> None:
     """Store new matches, all with the same keys, and set each row's `id`."""
     if not rows:
         return
@@ -47,46 +49,25 @@ def add(session: Session, rows: Sequence[Row]) -> None:
     for number, row in enumerate(rows, last + 1):
         row["id"] = number
     session.connection().execute(insert(Match), rows)
-    session.connection().execute(insert(Appearance), [seat for row in rows for seat in appearances(row)])
+    appearances.add(session, last + 1, last + len(rows))
 
 
-def appearances(row: Row) -> list[Row]:
-    forfeited = [forfeit.seat for forfeit in row.get("forfeits") or ()]
-    return [
-        {"player_id": player, "match_id": row["id"], "lost": rank > 1, "forfeited": seat in forfeited}
-        for seat, (player, rank) in enumerate(zip(row["players"], row["ranks"], strict=True))
-    ]
-
-
-def change(session: Session, match: Match, values: Row) -> None:
-    seats = col(Appearance.player_id).in_(match.players) & (col(Appearance.match_id) == match.id)
-    session.exec(delete(Appearance).where(seats))
+def change(session: Session, match: Match, values: Columns) -> None:
+    appearances.remove(session, match)
     for column, value in values.items():
         setattr(match, column, value)
-    row = {column: getattr(match, column) for column in ("id", "players", "ranks", "forfeits")}
-    # After a merge, a void match can hold one person twice.
-    session.connection().execute(insert(Appearance).prefix_with("OR IGNORE"), appearances(row))
     session.flush()
+    appearances.add(session, match.id, match.id)
 
 
 def get(session: Session, number: int) -> Match:
     match = session.get(Match, number) if 0 < number <= LARGEST_ID else None
     if match is None:
-        raise LeagueError(f"There is no match {number}. `league matches` lists them.")
+        raise NotFoundError(f"There is no match {number}. `league matches` lists them.")
     return match
 
 
-def stream(session: Session, *where: ColumnElement[bool]) -> Iterator[Match]:
-    """Matches as read-only rows, which are several times quicker than models, a few at a time."""
-    query = select(Match).where(*where).order_by(col(Match.id)).execution_options(yield_per=1000)
-    yield from session.connection().execute(query)  # type: ignore[misc]
-
-
-def count(session: Session, *where: ColumnElement[bool]) -> int:
-    return session.exec(select(func.count()).select_from(Match).where(*where)).one()
-
-
-@dataclass
+@dataclass(frozen=True)
 class Filter:
     players: Sequence[Player] = ()
     """Any of these; `lost` and `forfeited` then mean by them."""
@@ -97,6 +78,10 @@ class Filter:
     forfeited: bool = False
     void: bool = True
     """Whether void matches pass."""
+    since: str | None = None
+    until: str | None = None
+    """Days, in ISO form. Both are included."""
+    block: int | None = None
 
     def conditions(self) -> list[ColumnElement[bool]]:
         """All but those on players."""
@@ -108,9 +93,41 @@ class Filter:
             where.append((col(Match.game) + "" if self.people or self.tournament else col(Match.game)) == self.game)
         if self.tournament is not None:
             where.append(col(Match.tournament_id) == self.tournament)
+        if self.since:
+            where.append(col(Match.day) >= self.since)
+        if self.until:
+            where.append(col(Match.day) <= self.until)
+        if self.block is not None:
+            where.append(col(Match.block) == self.block)
         if self.forfeited:
             where.append(col(Match.forfeits).is_not(None))
         return where
+
+    def seat_conditions(self) -> list[ColumnElement[bool]]:
+        asked = (col(Appearance.lost), self.lost), (col(Appearance.forfeited), self.forfeited)
+        return [column.is_(True) for column, wanted in asked if wanted]
+
+
+EVERY = Filter()
+
+
+def stream(session: Session, wanted: Filter = EVERY) -> Iterator[Match]:
+    """Read-only rows, which are several times quicker than models, a few at a time and in the order of entry."""
+    query = _of_players(select(Match), wanted).order_by(col(Match.id)).execution_options(yield_per=1000)
+    yield from session.connection().execute(query)  # type: ignore[misc]
+
+
+def count(session: Session, wanted: Filter = EVERY) -> int:
+    return int(session.connection().execute(_of_players(select(func.count()).select_from(Match), wanted)).scalar_one())
+
+
+def _of_players(query: Select[Any], wanted: Filter) -> Select[Any]:
+    if wanted.players:
+        theirs = select(Appearance.match_id).where(*wanted.seat_conditions())
+        query = query.where(
+            col(Match.id).in_(theirs.where(col(Appearance.player_id).in_([p.id for p in wanted.players])))
+        )
+    return query.where(*wanted.conditions())
 
 
 def latest(session: Session, wanted: Filter, limit: int) -> list[Match]:
@@ -118,11 +135,7 @@ def latest(session: Session, wanted: Filter, limit: int) -> list[Match]:
     query = select(Match).where(*wanted.conditions()).limit(limit)
     if not wanted.players:
         return list(session.connection().execute(query.order_by(col(Match.id).desc())))  # type: ignore[arg-type]
-    query = query.join(Appearance).order_by(col(Appearance.match_id).desc())
-    if wanted.lost:
-        query = query.where(Appearance.lost)
-    if wanted.forfeited:
-        query = query.where(Appearance.forfeited)
+    query = query.join(Appearance).where(*wanted.seat_conditions()).order_by(col(Appearance.match_id).desc())
     if wanted.tournament is not None:
         first, last = id_range(session, wanted.tournament)
         query = query.where(col(Appearance.match_id).between(first, last))
@@ -148,12 +161,12 @@ class Reader:
 
     def __init__(self, session: Session) -> None:
         self._layouts: dict[int | None, dict[str, Any]] = {row.id: row.options for row in session.exec(select(Layout))}
-        self._rules: dict[tuple[int | None, int], Rules] = {}
+        self._rules: dict[tuple[str, int | None, int], Rules] = {}
 
     def rules(self, match: Match) -> Rules:
         if match.events is None:
-            raise LeagueError(f"Match {match.id} was entered as a result, so it has no moves. Choose one played here.")
-        key = match.layout_id, len(match.players)
+            raise InputError(f"Match {match.id} was entered as a result, so it has no moves. Choose one played here.")
+        key = match.game, match.layout_id, len(match.players)
         if key not in self._rules:
             self._rules[key] = GAMES[match.game](len(match.players), self._layouts[match.layout_id])
         return self._rules[key]

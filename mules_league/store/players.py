@@ -3,16 +3,13 @@
 from datetime import datetime
 from difflib import get_close_matches
 
-from msgspec import msgpack
 from sqlmodel import Session, col, select
 
-from mules_league.bots import HOUSE
-from mules_league.entry.files import read_source
-from mules_league.errors import LeagueError
-from mules_league.games import GAMES
+from mules_league.errors import NotFoundError
 from mules_league.names import key_of, split_version
 from mules_league.sandbox.source import Source
-from mules_league.store.tables import Alias, Code, Player
+from mules_league.store import sources
+from mules_league.store.tables import Alias, Player
 
 
 def now() -> str:
@@ -21,6 +18,14 @@ def now() -> str:
 
 def everyone(session: Session) -> dict[int, Player]:
     return {player.id: player for player in session.exec(select(Player))}
+
+
+def get(session: Session, number: int) -> Player:
+    return session.get_one(Player, number)
+
+
+def keys(session: Session) -> set[str]:
+    return set(session.exec(select(Player.key)))
 
 
 def active_bots(session: Session) -> list[Player]:
@@ -39,10 +44,10 @@ def find_all(session: Session, label: str) -> list[Player]:
     if not found:
         close = close_name(session, name)
         remedy = f"Did you mean {close}?" if close else "`league leaderboard --all` lists the players."
-        raise LeagueError(f"Nobody in this league is called {name!r}. {remedy}")
+        raise NotFoundError(f"Nobody in this league is called {name!r}. {remedy}")
     chosen = [player for player in found if version in (None, player.version)]
     if not chosen:
-        raise LeagueError(f"There is no {label}. The latest is {found[-1].label}.")
+        raise NotFoundError(f"There is no {label}. The latest is {found[-1].label}.")
     return chosen
 
 
@@ -54,7 +59,7 @@ def find(session: Session, label: str) -> Player:
 def find_bot(session: Session, label: str) -> Player:
     player = find(session, label)
     if not player.digest:
-        raise LeagueError(f"{player.label} is not a bot that was submitted to this league. Name one that was.")
+        raise NotFoundError(f"{player.label} is not a bot that was submitted to this league. Name one that was.")
     return player
 
 
@@ -72,42 +77,29 @@ def close_name(session: Session, name: str) -> str | None:
     return next((known[key] for key in get_close_matches(key_of(name), known, 1, likeness)), None)
 
 
-def source_of(session: Session, bot: Player) -> Source:
-    return Source(msgpack.decode(session.get_one(Code, bot.digest).files), bot.filename)
+def add(session: Session, player: Player) -> Player:
+    session.add(player)
+    session.flush()
+    return player
 
 
 def add_version(session: Session, name: str, source: Source, games: list[str], origin: str) -> Player:
     earlier = versions_of(session, name)
-    for version in earlier:
-        version.active = False
-    digest = source.digest()
-    session.merge(Code(digest=digest, files=msgpack.encode(source.files)))
     bot = Player(
         name=earlier[-1].name if earlier else name,
         key=key_of(name),
         version=earlier[-1].version + 1 if earlier else 1,
         added=now(),
-        digest=digest,
+        digest=sources.add(session, source),
         filename=source.filename,
         origin=origin,
         games=games,
     )
-    session.add(bot)
-    session.flush()
+    activate(session, add(session, bot))
     return bot
 
 
-def install_house_bots(session: Session) -> None:
-    """In a new league, and whenever an upgrade has changed one that is still active."""
-    for name, path in HOUSE.items():
-        source, known = read_source(path), versions_of(session, name)
-        current = next((bot for bot in known if bot.active), None)
-        if not known or (current and current.digest != source.digest()):
-            add_version(session, name, source, list(GAMES), origin="")
-
-
-def retire(session: Session, label: str) -> tuple[Player, bool]:
-    """The bot, and whether it was active until now."""
-    bot = find_bot(session, label)
-    was_active, bot.active = bot.active, False
-    return bot, was_active
+def activate(session: Session, bot: Player) -> None:
+    """In the place of any other version."""
+    for version in versions_of(session, bot.name):
+        version.active = version.id == bot.id

@@ -1,18 +1,20 @@
-"""The tables. Matches are the truth; appearances, tallies, ratings and curves can be rebuilt from them.
+"""The tables. Matches are the truth; appearances, tallies, pairings, ratings and curves can be rebuilt from them.
 
 A change here needs a migration: see the architecture page of the manual.
 """
 
+from enum import StrEnum
 from typing import Any
 
 from msgspec import json
 from sqlalchemy import Dialect, Index, String, TypeDecorator, UniqueConstraint, text
 from sqlmodel import Field, SQLModel
 
+from mules_league.arena.plan import Stage
 from mules_league.games.record import Forfeit
 from mules_league.names import label_of
 from mules_league.ratings.skill import Belief
-from mules_league.ratings.standings import Tally
+from mules_league.ratings.tally import Tally
 from mules_league.settings import Settings
 
 
@@ -38,27 +40,34 @@ def _json(kind: Any, **options: Any) -> Any:
     return Field(sa_type=Json(kind), **options)
 
 
-class Table(SQLModel):
+class Model(SQLModel):
     model_config = {"arbitrary_types_allowed": True, "defer_build": True}
 
 
 _CLUSTERED = {"sqlite_with_rowid": False}
 
 
-class Config(Table, table=True):
+class Config(Model, table=True):
     """A setting that differs from the default."""
 
     key: str = Field(primary_key=True)
     value: Any = _json(Any)
 
 
-class Code(Table, table=True):
+class File(Model, table=True):
+    """A file of any number of bots and versions."""
+
     digest: str = Field(primary_key=True)
-    files: bytes
-    """MessagePack: each file's bytes by its path."""
+    content: bytes
 
 
-class Player(Table, table=True):
+class Code(Model, table=True):
+    digest: str = Field(primary_key=True)
+    files: dict[str, str] = _json(dict[str, str])
+    """Each file's digest, by its path."""
+
+
+class Player(Model, table=True):
     """A person, or one version of a bot."""
 
     __table_args__ = (UniqueConstraint("key", "version"),)
@@ -70,7 +79,7 @@ class Player(Table, table=True):
     """0 for a person."""
     added: str
     active: bool = True
-    """Of a bot's versions only the latest can be active, and that until it retires."""
+    """At most one of a bot's versions is."""
     digest: str | None = Field(default=None, foreign_key="code.digest")
     """None for a person, and for a bot known only from an imported sheet."""
     filename: str = ""
@@ -86,34 +95,63 @@ class Player(Table, table=True):
         return label_of(self.name, self.version)
 
 
-class Alias(Table, table=True):
+class Alias(Model, table=True):
     """A former name, which sheets may still use."""
 
     key: str = Field(primary_key=True)
     current_key: str
 
 
-class Tournament(Table, table=True):
+class Kind(StrEnum):
+    ROUND_ROBIN = "round robin"
+    CHALLENGER = "challenger"
+    TOP_UP = "top-up"
+    FINAL = "final"
+    COMPARISON = "comparison"
+
+
+class Tournament(Model, table=True):
     id: int = Field(default=None, primary_key=True)
+    kind: str = Kind.ROUND_ROBIN
+    pooled: bool = False
+    """Whether its standings also count the earlier games of the round robin that it completes."""
     started: str
     league_version: str
     seed: str
     fingerprint: str
-    """A hash of the seed, the entrants and the settings. All the tournament's luck comes from it."""
+    """A hash of the seed, the entrants and the settings. All the tournament's cards and dice come from it."""
     settings: Settings = _json(Settings)
     entrants: dict[str, list[int]] = _json(dict[str, list[int]])
     challenger_id: int | None = Field(default=None, foreign_key="player.id")
+    places_to_settle: int | None = None
+    max_games: int | None = None
+    """A final's cap on the rounds after its opening one, for each game."""
     sandboxed: bool
     rated: bool
     voided: bool = False
     checked: bool = False
     """Whether the opening check is done."""
     games: int
+    """As many as are planned."""
     games_done: int = 0
     blocks_done: int = 0
+    blocks_rated: int = 0
+    """While this lags, the bots' stored ratings are out of date, and a reader fits its own."""
+
+    @property
+    def finished(self) -> bool:
+        return self.games_done >= self.games
 
 
-class Entry(Table, table=True):
+class PlanStage(Model, table=True):
+    """A tournament plays what these say, whatever a later version of the league would have planned."""
+
+    tournament_id: int = Field(foreign_key="tournament.id", primary_key=True)
+    number: int = Field(primary_key=True)
+    stage: Stage = _json(Stage)
+
+
+class Entry(Model, table=True):
     """One bot in one game of a tournament."""
 
     tournament_id: int = Field(foreign_key="tournament.id", primary_key=True)
@@ -126,8 +164,32 @@ class Entry(Table, table=True):
     output: str = ""
 
 
-class EarlyBlock(Table, table=True):
-    """A finished block that waits for those before it in the schedule."""
+class Pairing(Model, table=True):
+    """The PairSums of a rated tournament, for each table and day."""
+
+    __table_args__ = _CLUSTERED
+
+    tournament_id: int = Field(foreign_key="tournament.id", primary_key=True)
+    game: str = Field(primary_key=True)
+    a: int = Field(foreign_key="player.id", primary_key=True, index=True)
+    b: int = Field(foreign_key="player.id", primary_key=True, index=True)
+    others: str = Field(primary_key=True)
+    """The ids of the other bots at the table, in order, with blanks between them."""
+    day: str = Field(primary_key=True)
+    seats: int
+    games: int
+    points: float
+    luck: float
+    deals: int
+    blocks: int
+    scatter: float
+    plain_scatter: float
+    a_forfeits: int
+    b_forfeits: int
+
+
+class EarlyBlock(Model, table=True):
+    """A finished block that waits for those before it in the plan."""
 
     tournament_id: int = Field(foreign_key="tournament.id", primary_key=True)
     number: int = Field(primary_key=True)
@@ -135,21 +197,21 @@ class EarlyBlock(Table, table=True):
     result: bytes
 
 
-class Layout(Table, table=True):
+class Layout(Model, table=True):
     """A track or a board, kept once for all the matches played on it."""
 
     id: int = Field(default=None, primary_key=True)
     options: dict[str, Any] = _json(dict[str, Any], unique=True)
 
 
-class Sheet(Table, table=True):
+class Sheet(Model, table=True):
     """A club's spreadsheet, under the path that it was last imported from."""
 
     id: int = Field(default=None, primary_key=True)
     path: str
 
 
-class Match(Table, table=True):
+class Match(Model, table=True):
     __table_args__ = (
         Index("ix_match_of_people", "game", "day", sqlite_where=text("tournament_id IS NULL")),
         Index("ix_match_forfeited", "id", sqlite_where=text("forfeits IS NOT NULL")),
@@ -173,6 +235,8 @@ class Match(Table, table=True):
     # A tournament's game:
     tournament_id: int | None = Field(default=None, foreign_key="tournament.id", index=True)
     block: int | None = None
+    luck: list[int] | None = _json(list[int], default=None)
+    """As the worker measured it, so that a later model changes no result."""
 
     # People's games:
     yardsticks: list[Belief | None] | None = _json(list[Belief | None], default=None)
@@ -181,7 +245,7 @@ class Match(Table, table=True):
     """What the sheet's `match` column called it."""
 
 
-class Appearance(Table, table=True):
+class Appearance(Model, table=True):
     """Finds a player's matches."""
 
     __table_args__ = _CLUSTERED
@@ -192,7 +256,7 @@ class Appearance(Table, table=True):
     forfeited: bool
 
 
-class Incident(Table, table=True):
+class Incident(Model, table=True):
     """What a bot printed before one of its latest forfeits."""
 
     player_id: int = Field(foreign_key="player.id", primary_key=True)
@@ -200,7 +264,7 @@ class Incident(Table, table=True):
     output: str
 
 
-class _Skill(Table):
+class _Skill(Model):
     mu: float
     sigma: float
     points: float
@@ -211,10 +275,13 @@ class Rating(_Skill, table=True):
     player_id: int = Field(foreign_key="player.id", primary_key=True)
     game: str = Field(primary_key=True)
     games: int
+    group: int | None = None
+    clear_of: bytes | None = None
+    """These two are those of a BotSkill, and None for a person."""
 
 
 class CurvePoint(_Skill, table=True):
-    """A Rating as it stood after one match."""
+    """A person's Rating as it stood after one match."""
 
     __table_args__ = _CLUSTERED
 

@@ -1,99 +1,163 @@
-"""Storing a tournament's blocks, whole and in schedule order, with all that follows from them."""
+"""Tournaments, with their plans, their entries, and the blocks that wait for their turn."""
 
-from __future__ import annotations
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import date
-from itertools import groupby
-from typing import TYPE_CHECKING
-
-from sqlalchemy import delete
+from sqlalchemy import delete, func, update
 from sqlalchemy.orm.attributes import flag_modified
 from sqlmodel import Session, col, select
 
-from mules_league.errors import LeagueError
-from mules_league.ratings.ledger import Result
-from mules_league.ratings.standings import Outcome, Tally, add_block
-from mules_league.store import matches, ratings
-from mules_league.store.tables import Entry, Incident, Match, Tournament
-
-if TYPE_CHECKING:
-    from mules_league.arena.block import BlockResult
-    from mules_league.tournament.schedule import Slot
+from mules_league.arena.plan import Stage
+from mules_league.errors import NotFoundError
+from mules_league.ratings.tally import Tally
+from mules_league.store.matches import LARGEST_ID
+from mules_league.store.tables import EarlyBlock, Entry, Incident, Kind, Match, PlanStage, Tournament
 
 INCIDENTS_KEPT = 5
+_COUNTS = col(Tournament.rated) & ~col(Tournament.voided)
 
 
 def get(session: Session, number: int | None = None) -> Tournament:
-    """The tournament with this number, or else the latest that is not void."""
+    """The tournament with this number, or else the latest that is neither void nor a comparison."""
     if number is None:
-        found = session.exec(select(Tournament).order_by(col(Tournament.voided), col(Tournament.id).desc())).first()
+        passed_over = col(Tournament.voided) | (col(Tournament.kind) == Kind.COMPARISON)
+        found = session.exec(select(Tournament).order_by(passed_over, col(Tournament.id).desc())).first()
         if found is None:
-            raise LeagueError("This league has had no tournament yet. Start one with `league run-tournament`.")
+            raise NotFoundError("This league has had no tournament yet. Start one with `league run-tournament`.")
         return found
-    found = session.get(Tournament, number) if 0 < number <= matches.LARGEST_ID else None
+    found = session.get(Tournament, number) if 0 < number <= LARGEST_ID else None
     if found is None:
-        raise LeagueError(f"There is no tournament {number}. `league tournaments` lists them.")
+        raise NotFoundError(f"There is no tournament {number}. `league tournaments` lists them.")
     return found
 
 
-def entries(session: Session, tournament: int, players: Iterable[int] | None = None) -> dict[tuple[str, int], Entry]:
+def every(session: Session) -> list[Tournament]:
+    """The oldest first."""
+    return list(session.exec(select(Tournament).order_by(col(Tournament.id))))
+
+
+def counting(session: Session, also: int | None = None) -> list[Tournament]:
+    """Those that are rated and not void, and `also` one that may be. The oldest first, as read-only rows."""
+    wanted = _COUNTS | (col(Tournament.id) == also)
+    session.flush()
+    return list(session.connection().execute(select(Tournament).where(wanted).order_by(col(Tournament.id))))  # type: ignore[arg-type]
+
+
+def standing_of_each(session: Session) -> dict[int, tuple[bool, bool]]:
+    """Whether it is rated, and whether it is void."""
+    rows = session.exec(select(Tournament.id, Tournament.rated, Tournament.voided))
+    return {number: (rated, voided) for number, rated, voided in rows}
+
+
+def latest_unfinished(session: Session) -> Tournament | None:
+    unfinished = select(Tournament).where(Tournament.games_done < Tournament.games, ~col(Tournament.voided))
+    return session.exec(unfinished.order_by(col(Tournament.id).desc())).first()
+
+
+def twin_of(session: Session, fingerprint: str) -> Tournament | None:
+    """The rated tournament that has these very games, if there is one."""
+    return session.exec(select(Tournament).where(Tournament.fingerprint == fingerprint, _COUNTS)).first()
+
+
+def games_awaiting_a_fit(session: Session) -> set[str]:
+    lagging = select(Tournament.entrants).where(Tournament.rated, Tournament.blocks_rated != Tournament.blocks_done)
+    return {game for entrants in session.exec(lagging) for game in entrants}
+
+
+def games_played(session: Session) -> set[str]:
+    return {game for entrants in session.exec(select(Tournament.entrants)) for game in entrants}
+
+
+def mark_fitted(session: Session) -> None:
+    lagging = col(Tournament.blocks_rated) != col(Tournament.blocks_done)
+    session.exec(update(Tournament).where(lagging).values(blocks_rated=Tournament.blocks_done))
+
+
+def add(session: Session, tournament: Tournament, plan: Sequence[Stage]) -> None:
+    session.add(tournament)
+    session.flush()
+    for game, bots in tournament.entrants.items():
+        session.add_all(Entry(tournament_id=tournament.id, game=game, player_id=bot) for bot in set(bots))
+    extend_plan(session, tournament, plan)
+
+
+def remove(session: Session, tournament: Tournament) -> None:
+    """One that has no games."""
+    for table in (Entry, PlanStage):
+        session.exec(delete(table).filter_by(tournament_id=tournament.id))
+    session.delete(tournament)
+
+
+def plan_of(session: Session, tournament: int) -> list[Stage]:
+    """Empty for one that finished before plans were stored."""
+    query = select(col(PlanStage.stage)).where(PlanStage.tournament_id == tournament).order_by(col(PlanStage.number))
+    return list(session.exec(query))
+
+
+def extend_plan(session: Session, tournament: Tournament, stages: Sequence[Stage]) -> None:
+    planned = session.exec(select(func.count()).where(col(PlanStage.tournament_id) == tournament.id)).one()
+    for number, stage in enumerate(stages, planned):
+        session.add(PlanStage(tournament_id=tournament.id, number=number, stage=stage))
+        tournament.games += stage.games(tournament.settings.seats)
+
+
+def entries(
+    session: Session, tournament: int, players: Iterable[int] | None = None, game: str | None = None
+) -> dict[tuple[str, int], Entry]:
     query = select(Entry).where(Entry.tournament_id == tournament)
+    if game is not None:
+        query = query.where(Entry.game == game)
     if players is not None:
         query = query.where(col(Entry.player_id).in_(players))
     return {(entry.game, entry.player_id): entry for entry in session.exec(query)}
 
 
-def twin_of(session: Session, fingerprint: str) -> Tournament | None:
-    """The rated tournament that has these very games, if there is one."""
-    same = select(Tournament).where(Tournament.fingerprint == fingerprint, Tournament.rated, ~col(Tournament.voided))
-    return session.exec(same).first()
+def entries_of(session: Session, bot: int, since: str | None, until: str | None) -> list[Entry]:
+    """In the tournaments that began between these days and are not void, the oldest first, as read-only rows."""
+    entered = select(Entry).join(Tournament).where(Entry.player_id == bot, ~col(Tournament.voided))
+    entered = entered.where(func.date(Tournament.started).between(since or "0", until or "9"))
+    return list(session.connection().execute(entered.order_by(col(Tournament.id))))  # type: ignore[arg-type]
 
 
-def add_blocks(session: Session, tournament: Tournament, blocks: Sequence[tuple[Slot, BlockResult]]) -> None:
-    """The next blocks of the schedule: their matches, tallies and ratings."""
-    seated = {bot for slot, _ in blocks for bot in slot.bots}
-    entered = entries(session, tournament.id, seated)
-    layouts = {game: matches.layout_id(session, tournament.settings.options(game)) for game in tournament.entrants}
-    today = date.today().isoformat()
-    rows: list[matches.Row] = []
-    incidents = []
-    for slot, result in blocks:
-        shared = {"game": slot.game, "day": today, "tournament_id": tournament.id, "block": slot.number}
-        outcomes, last_forfeit = [], {}
-        for played in result.games:
-            players = [slot.bots[index] for index in played.seating]
-            row = {**shared, **matches.row_of(played.record), "layout_id": layouts[slot.game], "players": players}
-            rows.append(row)
-            outcomes.append(Outcome(players, played.record.ranks, [f.seat for f in played.record.forfeits]))
-            for forfeit in played.record.forfeits:
-                last_forfeit[players[forfeit.seat]] = row
-        add_block({bot: entered[slot.game, bot].tally for bot in slot.bots}, _deals(outcomes, len(slot.bots)))
-        for bot, usage in zip(slot.bots, result.usage, strict=True):
-            entry = entered[slot.game, bot]
-            flag_modified(entry, "tally")
-            entry.cpu += usage.cpu
-            entry.decisions += usage.decisions
-            entry.output = entry.output or usage.output
-            if bot in last_forfeit:
-                incidents.append((bot, last_forfeit[bot], usage.last_words))
-    matches.add(session, rows)
-    _keep_incidents(session, [Incident(player_id=bot, match_id=row["id"], output=said) for bot, row, said in incidents])
-    if tournament.rated:
-        ledger = ratings.load(session, seated)
-        for row in rows:
-            ledger.add(Result(row["id"], row["game"], today, row["players"], row["ranks"], row["forfeits"], None))
-        ratings.save(session, ledger)
-    tournament.blocks_done += len(blocks)
-    tournament.games_done += len(rows)
+def benched(session: Session, tournaments: Iterable[int]) -> set[tuple[str, int]]:
+    """The game and the bot, for each that is benched in any of them."""
+    query = select(Entry.game, Entry.player_id).where(col(Entry.tournament_id).in_(tournaments), Entry.benched)
+    return {(game, bot) for game, bot in session.exec(query)}
 
 
-def _deals(games: Sequence[Outcome | None], seats: int) -> Iterator[list[Outcome]]:
-    return (list(filter(None, games[at : at + seats])) for at in range(0, len(games), seats))
+def add_to_tally(entry: Entry, more: Tally, times: int = 1) -> None:
+    entry.tally.add(more, times)
+    flag_modified(entry, "tally")
 
 
-def _keep_incidents(session: Session, incidents: Sequence[Incident]) -> None:
+def replace_tallies(session: Session, tournament: Tournament, tallies: Mapping[tuple[str, int], Tally]) -> None:
+    """An entry that has been lost is made again."""
+    entered = entries(session, tournament.id)
+    for game, bots in tournament.entrants.items():
+        for bot in set(bots):
+            entry = entered.get((game, bot)) or Entry(tournament_id=tournament.id, game=game, player_id=bot)
+            entry.tally = tallies.get((game, bot), Tally())
+            session.add(entry)
+
+
+def early_blocks(session: Session, tournament: int) -> dict[int, int]:
+    """The games in each, by its number."""
+    query = select(EarlyBlock.number, EarlyBlock.games).where(EarlyBlock.tournament_id == tournament)
+    return dict(session.exec(query).all())
+
+
+def put_by(session: Session, block: EarlyBlock) -> None:
+    session.add(block)
+
+
+def take_early_block(session: Session, tournament: int, number: int) -> bytes:
+    block = session.get_one(EarlyBlock, (tournament, number))
+    session.delete(block)
+    return block.result
+
+
+def keep_incidents(session: Session, incidents: Sequence[Incident]) -> None:
+    """Only each bot's latest stay."""
     session.add_all(incidents)
     for bot in {incident.player_id for incident in incidents}:
         own = col(Incident.player_id) == bot
@@ -101,22 +165,14 @@ def _keep_incidents(session: Session, incidents: Sequence[Incident]) -> None:
         session.exec(delete(Incident).where(own, col(Incident.match_id).not_in(newest)))
 
 
-def recount(games: Iterable[Match]) -> defaultdict[tuple[str, int], Tally]:
-    """The tallies of a tournament, by game and bot, from all its matches in order."""
-    tallies: defaultdict[tuple[str, int], Tally] = defaultdict(Tally)
-    for _, group in groupby(games, key=lambda match: match.block):
-        block = list(group)
-        outcomes = [
-            None if match.voided else Outcome(match.players, match.ranks, [f.seat for f in match.forfeits or ()])
-            for match in block
-        ]
-        table = {bot: tallies[match.game, bot] for match in block for bot in match.players}
-        add_block(table, _deals(outcomes, len(block[0].players)))
-    return tallies
+def incidents_of(session: Session, bot: int) -> list[tuple[Match, str]]:
+    """Each match with what the bot printed, the newest first."""
+    kept = select(Match, Incident.output).join(Incident).where(Incident.player_id == bot)
+    return [(match, output) for match, output in session.exec(kept.order_by(col(Match.id).desc()))]
 
 
-def rebuild_tallies(session: Session, tournament: Tournament, track: ratings.Track) -> None:
-    games = matches.stream(session, col(Match.tournament_id) == tournament.id)
-    tallies = recount(track(games, tournament.games_done, "Counting"))
-    for key, entry in entries(session, tournament.id).items():
-        entry.tally = tallies[key]
+def last_match(session: Session, tournament: int) -> tuple[int, str]:
+    """Its id and its day."""
+    query = select(Match.id, Match.day).where(Match.tournament_id == tournament).order_by(col(Match.id).desc())
+    row: Any = session.exec(query.limit(1)).one()
+    return row.id, row.day

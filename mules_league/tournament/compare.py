@@ -6,24 +6,24 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec import msgpack
-from sqlmodel import Session
 
 from mules_league.arena.block import Block, BlockResult
 from mules_league.bots import HOUSE
 from mules_league.entry.files import read_source
 from mules_league.entry.trial import try_out
-from mules_league.errors import LeagueError
+from mules_league.errors import InputError
 from mules_league.games import GAMES
 from mules_league.names import split_version
+from mules_league.ratings.counting import duel
 from mules_league.ratings.sequential import SequentialTest, Verdict
-from mules_league.ratings.standings import duel
 from mules_league.sandbox.source import Source
 from mules_league.sandbox.wire import Conditions
 from mules_league.settings import Settings
-from mules_league.store import players
+from mules_league.store import players, sources
+from mules_league.store.database import Session
 from mules_league.text import printable
 from mules_league.workers.local import LocalPool
-from mules_league.workers.pool import finished
+from mules_league.workers.pool import InOrder, finished
 
 FILLER = "house-greedy"
 """Takes the other seats at a table of more than two."""
@@ -64,7 +64,7 @@ def contender(session: Session, text: str) -> Contender:
     if is_path and not players.versions_of(session, split_version(text)[0]):
         return Contender(printable(text), read_source(path), None)
     bot = players.find_bot(session, text)
-    return Contender(bot.label, players.source_of(session, bot), bot.games)
+    return Contender(bot.label, sources.of(session, bot), bot.games)
 
 
 def common_games(a: Contender, b: Contender, settings: Settings, sandboxed: bool) -> list[str]:
@@ -73,14 +73,14 @@ def common_games(a: Contender, b: Contender, settings: Settings, sandboxed: bool
     trials = try_out(untried, settings, sandboxed, lambda _: None)
     games = [game for game in settings.game_names if settings.seats in GAMES[game].table_sizes]
     if not games:
-        raise LeagueError(f"{GAMES[settings.game].wrong_size(settings.seats)}. Choose another --seats.")
+        raise InputError(f"{GAMES[settings.game].wrong_size(settings.seats)}. Choose another `--seats`.")
     for bot in (a, b):
         entered = bot.games or trials[bot.source.key()]
         if isinstance(entered, str):
-            raise LeagueError(f"{bot.label} is broken: {entered}")
+            raise InputError(f"{bot.label} is broken: {entered}")
         games = [game for game in games if game in entered]
     if not games:
-        raise LeagueError(f"{a.label} and {b.label} share no game here. Check their GAMES, and --game.")
+        raise InputError(f"{a.label} and {b.label} share no game here. Check their GAMES, and `--game`.")
     return games
 
 
@@ -95,17 +95,15 @@ def compare(
         for number, deals in enumerate(_block_sizes(max(1, max_games // conditions.seats)))
     )
     tally, test = Comparison(conditions.game, a.label, b.label, margin, seed), SequentialTest(margin)
-    arrived: dict[int, bytes] = {}
-    due = 0
+    queue: InOrder[bytes] = InOrder()
     with closing(LocalPool(jobs)) as pool:
         for batch in finished(pool, blocks, dict(zip(keys, seated, strict=True))):
-            arrived.update(batch)
-            while due in arrived:  # in order: quick games coming first would bias the test
-                _count(tally, test, msgpack.decode(arrived.pop(due), type=BlockResult), conditions.seats)
+            queue.waiting.update(batch)
+            for _, result in queue.ready():
+                _count(tally, test, msgpack.decode(result, type=BlockResult), conditions.seats)
                 if tally.verdict is not Verdict.UNDECIDED:
                     yield tally
                     return
-                due += 1
             yield tally
 
 

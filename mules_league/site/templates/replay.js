@@ -4,7 +4,6 @@
   const $ = (id) => document.getElementById(id);
   const frames = JSON.parse($("frames").textContent);
   const last = frames.length - 1;
-  const { width, height } = $("board").viewBox.baseVal;
   let at = 0;
   let timer = null;
 
@@ -23,6 +22,7 @@
       $(colour).style.translate = `${x}px ${y}px`;
       $(colour).classList.toggle("moved", frame.moved.includes(colour));
     }
+    if ($("picture")) $("picture").textContent = frame.picture;
     $("caption").textContent = frame.caption;
     $("status").textContent = frame.status;
     $("dice").replaceChildren(...frame.dice.map((colour) => chip(colour, "die")));
@@ -71,8 +71,11 @@
   document.addEventListener("keyup", (event) => event.key === " " && event.preventDefault());
 
   // On a narrow screen the course runs upwards.
+  const size = $("board") && DOMRect.fromRect($("board").viewBox.baseVal);
   const narrow = matchMedia("(max-width: 40rem) and (orientation: portrait)");
   function turn() {
+    if (!$("board")) return;
+    const { width, height } = size;
     $("board").classList.toggle("upright", narrow.matches);
     $("board").setAttribute("viewBox", narrow.matches ? `0 0 ${height} ${width}` : `0 0 ${width} ${height}`);
     $("course").setAttribute("transform", narrow.matches ? `translate(0 ${width}) rotate(-90)` : "");

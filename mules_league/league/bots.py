@@ -1,0 +1,41 @@
+"""Entering bots."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mules_league.errors import UsageError
+from mules_league.league.base import AnyPath, Base
+from mules_league.store.config import settings_of
+
+if TYPE_CHECKING:
+    from mules_league.entry.admission import Submission
+
+
+class Bots(Base):
+    def submit(self, *paths: AnyPath, name: str | None = None, no_sandbox: bool = False) -> list[Submission]:
+        """Enter bots after trial games, or make `name@version` the active one again.
+
+        Each path gets its own verdict, so a bot that is refused raises no error.
+        """
+        from mules_league.entry.admission import Candidate, admit, screen
+        from mules_league.entry.trial import try_out
+
+        if name is not None and len(paths) > 1:
+            raise UsageError("`--name` names one bot, so give one path with it.")
+        with self._database.read() as session:
+            settings = settings_of(session)
+            screened = [screen(session, Path(path), name, self.home.parent, settings) for path in paths]
+        candidates = [found for found in screened if isinstance(found, Candidate)]
+        untried = {candidate.source.key(): candidate.source for candidate in candidates if candidate.needs_trial}
+        with self._reporter.step("Trial games", len(untried)) as advance:
+            trials = try_out(untried, settings, not no_sandbox, advance)
+        for candidate in candidates:
+            outcome = trials.get(candidate.source.key())
+            if isinstance(outcome, str):
+                candidate.submission.detail = outcome
+                continue
+            with self._database.write() as session:
+                admit(session, candidate, outcome)
+        return [found.submission if isinstance(found, Candidate) else found for found in screened]

@@ -1,0 +1,43 @@
+"""Changing what counts of a tournament: voiding its games, and benching a bot."""
+
+from mules_league.errors import ConflictError
+from mules_league.store import players, tournaments
+from mules_league.store.database import Session
+from mules_league.store.tables import Match, Tournament
+from mules_league.tournament import bot_ratings, scoring
+
+
+def void_match(session: Session, match: Match, void: bool) -> None:
+    """Take a tournament's match out, or put it back."""
+    tournament = tournaments.get(session, match.tournament_id)
+    scoring.set_void(session, tournament, match, void)
+    if tournament.rated:
+        bot_ratings.refit(session, [match.game])
+
+
+def void_tournament(session: Session, number: int, void: bool) -> bool:
+    """Gives False if it was so already."""
+    tournament = tournaments.get(session, number)
+    if tournament.voided == void:
+        return False
+    if not void and tournament.rated and (twin := tournaments.twin_of(session, tournament.fingerprint)):
+        raise ConflictError(
+            f"Tournament {twin.id} has since played the same games, which must not count twice. Void it first."
+        )
+    tournament.voided = void
+    if tournament.rated:
+        bot_ratings.refit(session, tournament.entrants)
+    return True
+
+
+def bench(session: Session, label: str, benched: bool) -> Tournament:
+    """In the latest unfinished tournament. Gives that."""
+    tournament = tournaments.latest_unfinished(session)
+    if tournament is None:
+        raise ConflictError("No tournament is unfinished. `league retire NAME` keeps a bot out of the next.")
+    entries = tournaments.entries(session, tournament.id, [version.id for version in players.find_all(session, label)])
+    if not entries:
+        raise ConflictError(f"{label} is not in tournament {tournament.id}. `league standings` lists those that are.")
+    for entry in entries.values():
+        entry.benched = benched
+    return tournament
