@@ -19,6 +19,7 @@ class LeagueError(Exception):
 
     def __str__(self) -> str:
         text = _COMMAND.sub(lambda found: f"`{_identifier(found[1])}({_arguments(found[2])})`", self.message)
+        text = re.sub(r"`--([a-z-]+)`", lambda found: f"`{_identifier(found[1])}`", text)
         return re.sub(r"`(--[^`]+)`", lambda found: f"`{_arguments(found[1])}`", text)
 
 

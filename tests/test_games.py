@@ -82,6 +82,23 @@ def test_an_illegal_event_is_refused_and_changes_nothing(game):
         state.apply(allowed[0])
 
 
+@pytest.mark.parametrize("game", GAMES)
+def test_states_compare_hash_and_print_by_position(game):
+    rules = GAMES[game](2, Settings().options(game))
+    deal = rules.deal(random.Random(1).random)
+    state, seen = rules.start(deal), set()
+    for _ in range(6):
+        twin = state.copy()
+        twin.codes.clear()  # how it was reached is no part of a position
+        assert (twin, hash(twin), str(twin)) == (state, hash(state), str(state))
+        seen.add(twin)
+        state.apply(state.legal_moves[0] if state.legal_moves else state.chances()[1][0])
+        assert state not in seen and str(state) != str(twin)
+    assert "positions={Colour.RED: " in str(state)
+    other = GAMES[game](2, Settings().changed({"track": 4, "board": "canyon"}).options(game))
+    assert other.start(deal) != rules.start(deal) == GAMES[game](2, rules.options).start(deal)
+
+
 def test_event_codes_never_change_because_stored_matches_hold_them():
     table = repr({game: [(code, str(event)) for code, event in rules.events.items()] for game, rules in GAMES.items()})
     assert hashlib.sha256(table.encode()).hexdigest()[:16] == "0947bea8573d16e4"

@@ -2,15 +2,17 @@ import os
 import resource
 import signal
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
-import psutil
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from conftest import IS_ROOT, RANDOM, transaction, wait_for, write
+from conftest import IS_ROOT, RANDOM, transaction, write
 
+from mules_league import League
 from mules_league.sandbox.kernel import call
 from mules_league.store.tables import Model
 
@@ -95,7 +97,10 @@ def test_voiding_one_game_of_a_tournament_mends_standings_and_ratings(played):
     assert sum(row["games"] for row in played.json("standings")) == 70
     assert sum(games for _, _, games in played.ratings().values()) == 70
     played("verify"), played("void", 3, "--undo")
-    assert (played.json("standings"), played.ratings()) == before
+    assert played.ratings() == before[1]
+    for row, old in zip(played.json("standings"), before[0], strict=True):
+        assert row.pop("versus") == old.pop("versus")
+        assert row == pytest.approx(old, abs=1e-12)
 
 
 @pytest.mark.parametrize(
@@ -104,6 +109,15 @@ def test_voiding_one_game_of_a_tournament_mends_standings_and_ratings(played):
         ("UPDATE rating SET mu = mu + 0.001 WHERE player_id = 4", "Rating of a@1", True),
         ("DELETE FROM rating", "Rating of c@1", True),
         ("UPDATE entry SET tally = '{}' WHERE player_id = 5", "standing of b@1", True),
+        ("DELETE FROM entry WHERE player_id = 5", "standing of b@1", True),
+        ("DELETE FROM pairing WHERE a = 4", "sums for each pair", True),
+        ("UPDATE pairing SET points = points + 1", "sums for each pair", True),
+        ("DELETE FROM appearance", "74 wrong entries", True),
+        ("UPDATE appearance SET lost = 0", "index from players", True),
+        ("DELETE FROM curvepoint", "curve of ann", True),
+        ("UPDATE curvepoint SET mu = 0", "curve of bob", True),
+        ("UPDATE tournament SET games = 30", "planned 30 games, but 36 are stored", False),
+        ("UPDATE file SET content = x'00'", "source of a@1", False),
         ("UPDATE match SET ranks = '[1,1]' WHERE id = 2", "Match 2: its moves give", False),
         ("UPDATE match SET events = x'920000' WHERE id = 3", "Match 3: it does not replay", False),
         ("UPDATE match SET events = x'90' WHERE id = 4", "Match 4: its moves stop", False),
@@ -111,7 +125,7 @@ def test_voiding_one_game_of_a_tournament_mends_standings_and_ratings(played):
     ],
 )
 def test_verify_reports_any_difference(played, tampering, told, repairable):
-    played("verify")
+    played("record", "run-mule-run", "ann", "bob"), played("verify")
     sql(tampering)
     assert told in played("verify", status=1).out
     played("verify", "--repair", status=0 if repairable else 1)
@@ -122,6 +136,49 @@ def test_a_backup_is_a_whole_league_and_overwrites_nothing(played):
     assert played.records("--home", "copy") == played.records()
     assert "exists already" in played.refusal("backup", FILE)
     played("run-tournament", "--games", 2, "--home", "copy")
+
+
+@pytest.mark.parametrize(
+    "spoil", [lambda: None, lambda: FILE.write_bytes(b"rubbish" * 999), lambda: os.truncate(FILE, 20_000), FILE.unlink]
+)
+def test_restore_brings_back_the_backup_though_a_killed_command_left_its_log(played, spoil):
+    played("backup", "spring.db")
+    records = played.records()
+    script = "import os, sqlite3; c = sqlite3.connect('.league/league.db'); c.execute('DELETE FROM match'); c.commit()"
+    subprocess.run([sys.executable, "-c", f"{script}; os._exit(0)"], check=True)
+    assert os.path.getsize(f"{FILE}-wal")
+    spoil()
+    played("restore", "spring.db"), played("verify")
+    assert played.records() == records
+
+
+def test_restore_keeps_what_it_replaces_and_is_safe_beside_a_reader(played):
+    played("backup", "spring.db"), played("record", "run-mule-run", "ann", "bob")
+    reading = League().export()
+    next(reading)
+    former = played("restore", "spring.db").out.split()[-1]
+    assert (len(list(reading)), len(played.records())) == (36, 36)
+    played("restore", former)
+    assert len(played.records()) == 37
+
+
+def test_restore_refuses_what_is_no_sound_backup_and_changes_nothing(played):
+    played("backup", "torn.db"), played("backup", "spring.db")
+    os.truncate("torn.db", 20_000)
+    for file in ("torn.db", write("empty.db", ""), write("notes.txt", "notes"), "missing.db", ".league", FILE):
+        played.refusal("restore", file)
+    with League()._database.tournament_lock():
+        assert "Another tournament is running" in played.refusal("restore", "spring.db")
+    assert sorted(os.listdir(".league")) == ["league.db", "tournament.lock"]
+    assert len(played.records()) == 36
+
+
+def test_a_file_is_stored_once_however_many_versions_have_it(league):
+    write("big/weights", os.urandom(2_000_000))
+    for version in range(3):
+        write("big/bot.py", f"{RANDOM}#{version}")
+        league("submit", "big")
+    assert FILE.stat().st_size < 2_500_000
 
 
 @pytest.mark.parametrize(
@@ -145,9 +202,7 @@ def test_a_command_that_waits_for_another_can_be_interrupted_and_otherwise_goes_
     with transaction():
         waiting, patient = (played.start("record", "run-mule-run", "ann", name) for name in ("bob", "cy"))
         for process in (waiting, patient):
-            wait_for(
-                lambda process=process: any("league.db" in f.path for f in psutil.Process(process.pid).open_files())
-            )
+            assert "Waiting for another command" in process.stderr.readline()
         waiting.send_signal(signal.SIGINT)
         waiting.communicate(timeout=20)
     patient.communicate()

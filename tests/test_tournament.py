@@ -4,18 +4,23 @@ import io
 import os
 import pty
 import signal
+import sqlite3
 import subprocess
 import sys
 from collections import Counter
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import kill_test
 import psutil
 import pytest
-from conftest import BOTS, RANDOM, ROOT, wait_for
+from conftest import BOTS, RANDOM, ROOT, transaction, wait_for
 
+from mules_league import League
 from mules_league.games import GAMES
 from mules_league.games.record import replay
+from mules_league.progress import SILENT
+from mules_league.store import tournaments
+from mules_league.tournament import planning
 
 CRASHES = "def choose(view):\n    print('oh no')\n    raise KeyError('always')"
 SPINS = "def choose(view):\n    while True: pass"
@@ -179,19 +184,59 @@ def test_other_commands_work_during_a_run_and_a_second_run_is_refused(league, tm
     league("verify"), league("verify", "--home", "copy")
 
 
-def test_a_slow_block_holds_up_neither_the_others_nor_their_keeping(league):
-    slow = (
-        "import time\ndef choose(view):\n    time.sleep(0.05 * (len(view.history) < 4))\n    return view.legal_moves[0]"
-    )
-    league.field(**randoms(11), slow=slow)
-    with league.start("run-tournament", *SM, "--games", 10, "--seed", 1, "--jobs", 2) as run:
-        wait_for(lambda: league.json("leaderboard"))
+def test_a_slow_block_holds_up_neither_the_others_nor_their_keeping_and_its_bot_can_be_benched(league, monkeypatch):
+    stuck = "import time\ndef choose(view):\n    time.sleep(600)"
+    league.field(**randoms(5), stuck=stuck)
+    with transaction() as session:  # as if it had behaved in the opening check
+        options = planning.RunOptions({"game": "stubborn-mules", "games": 4, "time": 999})
+        tournament, plan = planning.decide(session, options, SILENT)
+        tournament.checked = True
+        tournaments.add(session, tournament, plan)
+
+    def early_games():
+        with closing(sqlite3.connect(".league/league.db")) as connection:
+            return connection.execute("SELECT total(games) FROM earlyblock").fetchone()[0]
+
+    with league.start("run-tournament", "--resume", "--jobs", 6) as run:
+        wait_for(lambda: len(league.records()) + early_games() == 40)  # all but the five tables of the stuck bot
         run.send_signal(signal.SIGINT)
-        kept = int(run.communicate()[1].partition("Stopped, with ")[2].split()[0])
-    assert kept >= len(league.records())
-    assert f"{660 - kept} of them still to play" in league("run-tournament", "--resume", "--jobs", 8).err
-    assert len(league.records()) == 660
+        assert "Stopped, with 40 of 60 games kept" in run.communicate()[1]
+    assert len(league.records()) < 40
+    assert "have not met" in league.refusal("standings", "--format", "csv")
+
+    monkeypatch.setattr("mules_league.tournament.schedule.MAX_BLOCK_DEALS", 1)
+    with league.start("run-tournament", "--resume") as run:
+        assert "20 of them still to play" in run.stderr.readline()
+        league("bench", "stuck")
+        assert "stuck@1 is benched" in run.communicate(timeout=60)[1]
+    assert [(row["benched"], row["forfeits"]) for row in league.json("standings")] == [(False, 0)] * 5 + [(True, 20)]
+    assert len(league.records()) == 60
     league("verify")
+    assert "league retire" in league.refusal("bench", "r0")
+
+
+def test_a_resumed_run_plays_its_stored_plan_whatever_would_be_planned_today(league, monkeypatch):
+    def stop(progress):
+        if progress.what == "Playing" and progress.done > 100 and not progress.ended:
+            raise TimeoutError
+
+    for home in ("whole", "resumed"):
+        monkeypatch.setenv("LEAGUE_HOME", home)
+        league.field(**randoms(2))
+    league("run-tournament", *SM, "--games", 600, "--seed", 1, "--home", "whole")
+    with pytest.raises(TimeoutError):
+        League(progress=stop).run_tournament(game="stubborn-mules", games=600, seed=1, jobs=1)
+    monkeypatch.setattr("mules_league.tournament.schedule.MAX_BLOCK_DEALS", 7)
+    league("run-tournament", "--resume")
+    assert league.records() == league.records("--home", "whole")
+
+
+def test_a_bot_can_play_itself_in_a_friendly(league):
+    league.field(**randoms(1))
+    (row,) = league.json("run-tournament", *SM, "--games", 6, "--bots", "r0,r0")
+    assert (row["share"], row["versus"]) == (pytest.approx(0.5), {"r0@1": 0.5})
+    assert [match["players"] for match in league.json("matches", "--player", "r0")] == [["r0@1", "r0@1"]] * 6
+    league("verify"), league("show", "r0"), league("void", 1), league("verify"), league("site", "out")
 
 
 @pytest.mark.parametrize("victim", ["workers.worker", "sandbox.server"])

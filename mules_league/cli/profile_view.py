@@ -41,7 +41,7 @@ def show(profile: Profile) -> None:
     if profile.forfeits:
         say("\nLatest forfeits", "bold")
     for before, forfeit in zip([None, *profile.forfeits], profile.forfeits, strict=False):
-        say(f"Match {forfeit.match}, {GAMES[forfeit.game].title}: {forfeit.reason}", "red")
+        say(f"Match {forfeit.match}, {GAMES.described(forfeit.game).title}: {forfeit.reason}", "red")
         if before and before.detail == forfeit.detail:
             say("  The same again.")
             continue

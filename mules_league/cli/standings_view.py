@@ -38,7 +38,7 @@ def _tables(standings: Standings) -> None:
     if t := standings.tournament:
         say(f"Tournament {t.tournament} ({t.kind}, {t.status}): {counted(t.games, 'game')} at {t.seats} seats", "bold")
     for game, rows in standings.by_game().items():
-        say(f"\n{GAMES[game].title}", "bold")
+        say(f"\n{GAMES.described(game).title}", "bold")
         plain = any(row.share != row.plain_share for row in rows)
         output.table(
             [">#", ">", "Bot", ">Share", ">95% interval", *[">Plain"] * plain, ">Games", ">Forfeits"],

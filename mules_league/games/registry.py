@@ -36,6 +36,10 @@ class _Registry(Mapping[str, type[Rules]]):
         """Those of these games that are installed, in the order in which games are listed."""
         return [name for name in (*BUILT_IN, *sorted(set(names) - BUILT_IN.keys())) if name in names and name in self]
 
+    def described(self, name: str) -> type[Rules]:
+        """Enough to list a game's results, also once its package has been removed."""
+        return self[name] if name in self else type(name, (Rules,), {"title": name, "one_winner": False})
+
     def __getitem__(self, name: str) -> type[Rules]:
         if name not in self._loaded:
             if name not in self.installed:

@@ -27,7 +27,7 @@ class MatchSummary(Struct):
     @property
     def result(self) -> str:
         """The finishing order, in words."""
-        words = result_in_words(GAMES[self.game], self.players, self.ranks, self.scores, self.forfeits)
+        words = result_in_words(GAMES.described(self.game), self.players, self.ranks, self.scores, self.forfeits)
         return f"VOID {words}" if self.void else words
 
 
