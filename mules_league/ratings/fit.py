@@ -26,19 +26,27 @@ _MARGIN: float = trueskill.calc_draw_margin(MODEL.draw_probability, 2, MODEL)
 PRIOR_PRECISION = NEWCOMER[1] ** -2
 _EVIDENCE = 4 / sqrt(2 * pi) / _SPREAD
 """What the model's likelihood makes of one point more, between equal bots."""
-_GAPS = np.linspace(-50, 50, 20_001)
-# numpy has no error function, so the model's curve is a table.
-_SCORES = np.array([normal_cdf((gap - _MARGIN) / _SPREAD) + normal_cdf((gap + _MARGIN) / _SPREAD) for gap in _GAPS]) / 2
-_SLOPES = np.gradient(_SCORES, _GAPS)
+_WIDEST, _GRAIN = 50, 0.01
+# numpy has no error function, so the model's curve is a table, by the gap in mu.
+_SCORES = np.array(
+    [
+        (normal_cdf((gap - _MARGIN) / _SPREAD) + normal_cdf((gap + _MARGIN) / _SPREAD)) / 2
+        for gap in np.arange(-_WIDEST, _WIDEST + 2 * _GRAIN, _GRAIN).tolist()
+    ]
+)
+_RISES = np.diff(_SCORES)
 LONGEST_STEP = _SPREAD
-_MOST_STEPS, _CLOSE_ENOUGH = 100, 1e-9
+_MOST_STEPS, _CLOSE_ENOUGH = 100, 1e-8
 _DEALS_OF_DOUBT = 4
 """A pair's own scatter counts for half once it has this many deals. Until then, that of all pairs counts for more."""
 
 
 def expected_score(gaps: Floats) -> tuple[Floats, Floats]:
     """For a bot that is this much stronger, a tie counting half; and how fast that rises with the gap."""
-    return np.interp(gaps, _GAPS, _SCORES), np.interp(gaps, _GAPS, _SLOPES)
+    place = (np.clip(gaps, -_WIDEST, _WIDEST) + _WIDEST) / _GRAIN
+    below = place.astype(np.intp)
+    rise = _RISES[below]
+    return _SCORES[below] + (place - below) * rise, rise / _GRAIN
 
 
 def weight_of(seats: Floats) -> Floats:
@@ -51,7 +59,7 @@ class Evidence:
 
     def __init__(self, rows: Sequence[Sequence[Any]], remove_luck: bool) -> None:
         """Each row has the table size, the number of the pair's first tournament, and then its PairSums."""
-        columns = np.array(rows, dtype=float).reshape(len(rows), 2 + len(PairSums._fields)).T
+        columns = np.array(rows, dtype=float).reshape(len(rows), 2 + len(PairSums._fields)).T.copy()
         self.seats, self.first_tournament = columns[:2]
         sums = dict(zip(PairSums._fields, columns[2:], strict=True))
         ids, places = np.unique([sums["a"], sums["b"]], return_inverse=True)
@@ -65,13 +73,13 @@ class Evidence:
 
     def by_bot(self, for_a: Floats, for_b: Floats) -> Floats:
         size = len(self.bots)
-        return (np.bincount(self.a, for_a, size) + np.bincount(self.b, for_b, size)).astype(float)
+        return (np.bincount(self.a, for_a, size) + np.bincount(self.b, for_b, size)).astype(float, copy=False)
 
     def matrix(self, links: Floats) -> Floats:
         """Minus each pair's link where its bots cross, and on the diagonal the sum of a bot's links."""
         size = len(self.bots)
         cells = np.concatenate([self.a * size + self.b, self.b * size + self.a])
-        matrix = np.bincount(cells, -np.tile(links, 2), size * size).astype(float).reshape(size, size)
+        matrix = np.bincount(cells, -np.tile(links, 2), size * size).astype(float, copy=False).reshape(size, size)
         np.fill_diagonal(matrix, self.by_bot(links, links))
         return matrix
 
@@ -95,10 +103,10 @@ def fit(evidence: Evidence, house: Mapping[int, float], entrants: Callable[[int]
     """`house` has the house bots' measured mu, and `entrants` gives the bots of a tournament."""
     is_house = np.isin(evidence.bots, list(house))
     expected = np.array([house.get(bot, NEWCOMER[0]) for bot in evidence.bots])
-    prior = _prior(is_house)
-    mu, curvature = _solve(evidence, expected, prior)
+    prior = _Prior(is_house)
+    mu = _solve(evidence, expected, prior)
     groups = _groups(evidence, is_house)
-    covariance = _covariance(evidence, mu, curvature, prior, groups)
+    covariance = _covariance(evidence, mu, prior, groups)
     for group in np.unique(groups):
         # The prior keeps a group's mean at 25, so a crowd of weak newcomers would lift all the others. To hold the
         # scale still it is tied to the house bots, or else to the bots of the group's first tournament.
@@ -135,16 +143,27 @@ def skills_of(found: Fit, evidence: Evidence) -> dict[int, BotSkill]:
     }
 
 
-def _prior(is_house: NDArray[np.bool_]) -> Floats:
-    """Its precision. Little is known of any bot, but much of the gaps between the house bots."""
-    prior = PRIOR_PRECISION * np.eye(len(is_house))
-    if count := int(is_house.sum()):
-        prior[np.ix_(is_house, is_house)] += (np.eye(count) - 1 / count) / HOUSE_SIGMA**2
-    return prior
+class _Prior:
+    """Little is known of any bot, but much of the gaps between the house bots."""
+
+    def __init__(self, is_house: NDArray[np.bool_]) -> None:
+        self._house, count = np.flatnonzero(is_house), int(is_house.sum())
+        self._of_house = (np.eye(count) - 1 / max(1, count)) / HOUSE_SIGMA**2
+
+    def times(self, vector: Floats) -> Floats:
+        """The product of its precision matrix and this."""
+        product = PRIOR_PRECISION * vector
+        product[self._house] += self._of_house @ vector[self._house]
+        return product
+
+    def added_to(self, matrix: Floats) -> Floats:
+        matrix[np.diag_indices_from(matrix)] += PRIOR_PRECISION
+        matrix[np.ix_(self._house, self._house)] += self._of_house
+        return matrix
 
 
-def _solve(evidence: Evidence, expected: Floats, prior: Floats) -> tuple[Floats, Floats]:
-    """Newton's method. Gives mu, and the curvature there."""
+def _solve(evidence: Evidence, expected: Floats, prior: _Prior) -> Floats:
+    """Mu, by Newton's method."""
     weight = weight_of(evidence.seats)
     most = weight * evidence.games
     taken = evidence.by_bot(weight * evidence.points, most - weight * evidence.points)
@@ -152,18 +171,31 @@ def _solve(evidence: Evidence, expected: Floats, prior: Floats) -> tuple[Floats,
     mu = expected.copy()
     for _ in range(_MOST_STEPS):
         score, slope = expected_score(mu[evidence.a] - mu[evidence.b])
-        surprise = taken - evidence.by_bot(most * score, most * (1 - score)) - prior @ (mu - expected)
-        curvature = evidence.matrix(most * slope) + prior
-        step = _conjugate_gradients(curvature, surprise)
+        surprise = taken - evidence.by_bot(most * score, most * (1 - score)) - prior.times(mu - expected)
+        step = _step(evidence, most * slope, prior, surprise)
         longest = np.abs(step).max()
         if longest < _CLOSE_ENOUGH:
             break
         mu += step * min(1, LONGEST_STEP / longest)
-    return mu, curvature
+    return mu
 
 
-def _conjugate_gradients(matrix: Floats, target: Floats) -> Floats:
-    return np.linalg.solve(matrix, target).astype(float)
+def _step(evidence: Evidence, links: Floats, prior: _Prior, surprise: Floats) -> Floats:
+    """Roughly the change of mu that explains the surprise. Conjugate gradients need no matrix of all the bots."""
+    scale = evidence.by_bot(links, links) + PRIOR_PRECISION
+    step, left, direction = np.zeros_like(surprise), surprise.copy(), surprise / scale
+    error = first_error = left @ direction
+    for _ in range(10 * len(step)):
+        if error <= 1e-4 * first_error:
+            break
+        pull = links * (direction[evidence.a] - direction[evidence.b])
+        effect = evidence.by_bot(pull, -pull) + prior.times(direction)
+        length = error / (direction @ effect)
+        step += length * direction
+        left -= length * effect
+        error, previous = left @ (left / scale), error
+        direction = left / scale + error / previous * direction
+    return step
 
 
 def _groups(evidence: Evidence, is_house: NDArray[np.bool_]) -> Indices:
@@ -176,19 +208,20 @@ def _groups(evidence: Evidence, is_house: NDArray[np.bool_]) -> Indices:
     return groups
 
 
-def _covariance(evidence: Evidence, mu: Floats, curvature: Floats, prior: Floats, groups: Indices) -> Floats:
+def _covariance(evidence: Evidence, mu: Floats, prior: _Prior, groups: Indices) -> Floats:
     """The scatter of the points, carried through the fit: the "sandwich" estimate."""
     seats, weight = evidence.seats, weight_of(evidence.seats)
-    score, _ = expected_score(mu[evidence.a] - mu[evidence.b])
+    score, slope = expected_score(mu[evidence.a] - mu[evidence.b])
     by_chance = seats * (seats + 1) / 3 * score * (1 - score)  # a deal's scatter, if its games were independent
     usual = by_chance * (evidence.scatter.sum() + 1) / ((by_chance * evidence.freedom).sum() + 1)
     of_a_deal = (evidence.scatter + _DEALS_OF_DOUBT * usual) / (evidence.freedom + _DEALS_OF_DOUBT)
-    noise = evidence.matrix(weight**2 * evidence.deals * of_a_deal) + prior
-    inverse = np.linalg.inv(curvature)
+    noise = prior.added_to(evidence.matrix(weight**2 * evidence.deals * np.maximum(0, of_a_deal)))
+    curvature = prior.added_to(evidence.matrix(weight * evidence.games * slope))
+    errors = np.linalg.solve(curvature, np.linalg.cholesky(noise))  # each column an independent source of error in mu
     for group in np.unique(groups):
         # Measure from the middle of the group, in which a bot counts for more the better it is known.
         members = groups == group
-        known = np.diag(curvature) * members
-        inverse[members] -= known / known.sum() @ inverse
-    covariance: Floats = inverse @ noise @ inverse.T
+        known = np.diag(curvature)[members]
+        errors[members] -= known / known.sum() @ errors[members]
+    covariance: Floats = errors @ errors.T
     return covariance

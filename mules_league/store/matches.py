@@ -4,18 +4,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, func, insert
+from sqlalchemy import ColumnElement, Select, func
 from sqlmodel import Session, col, select
 
 from mules_league.errors import InputError, NotFoundError
 from mules_league.games import GAMES, Rules
 from mules_league.games.record import Record
 from mules_league.store import appearances
-from mules_league.store.tables import Appearance, Layout, Match, Player, Tournament
+from mules_league.store.tables import Appearance, Json, Layout, Match, Player, Tournament, as_json
 
 Columns = dict[str, Any]
 """Some of the values of a Match, by name."""
 LARGEST_ID = 2**63 - 1
+_JSON_COLUMNS = {column.name for column in Match.metadata.tables["match"].columns if isinstance(column.type, Json)}
 
 OF_PEOPLE = col(Match.tournament_id).is_(None)
 NOT_VOID = ~col(Match.voided) & (
@@ -48,7 +49,12 @@ def add(session: Session, rows: Sequence[Columns]) -> None:
     last = session.exec(select(func.max(Match.id))).one() or 0
     for number, row in enumerate(rows, last + 1):
         row["id"] = number
-    session.connection().execute(insert(Match), rows)
+    # Column by column, and past SQLAlchemy, which would take longer over a row than SQLite does.
+    columns = {"voided": [False] * len(rows)} | {name: [row[name] for row in rows] for name in rows[0]}
+    for name in columns.keys() & _JSON_COLUMNS:
+        columns[name] = list(map(as_json, columns[name]))
+    statement = f"INSERT INTO match ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+    session.connection().exec_driver_sql(statement, list(zip(*columns.values(), strict=True)))
     appearances.add(session, last + 1, last + len(rows))
 
 

@@ -18,6 +18,10 @@ from mules_league.ratings.tally import Tally
 from mules_league.settings import Settings
 
 
+def as_json(value: Any) -> str | None:
+    return None if value is None else json.encode(value).decode()
+
+
 class Json(TypeDecorator[Any]):
     """JSON text that comes back as a checked value of the given type."""
 
@@ -30,7 +34,7 @@ class Json(TypeDecorator[Any]):
         self._decode = json.Decoder(kind).decode
 
     def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
-        return None if value is None else json.encode(value).decode()
+        return as_json(value)
 
     def process_result_value(self, value: Any, dialect: Dialect) -> Any:
         return None if value is None else self._decode(value)
