@@ -2,8 +2,8 @@
 
 Usage: python scripts/benchmark.py [PART ...]
 
-Parts: tournament (the default), variants, thinking, playouts, startup, memory, sheets, cluster, million, and
-peers, which needs `pip install '.[peers]'`. `all` runs them all.
+Parts: tournament (the default), variants, thinking, playouts, startup, memory, sheets, planning, cluster, million,
+versions, and peers, which needs `pip install '.[peers]'`. `all` runs them all.
 """
 
 import json
@@ -17,10 +17,14 @@ from statistics import median
 
 import trueskill
 from harness import LEAGUE, RANDOM, copies, measure, scratch_league
+from simulated import CRASHES, SimulatedLeague
 
-from mules_league.games import GAMES
+from mules_league.arena.seeds import draws
 from mules_league.games.protocol import ranks_of
+from mules_league.games.registry import BUILT_IN as GAMES
 from mules_league.settings import Settings
+from mules_league.tournament import bot_ratings
+from mules_league.tournament.schedule import tables_of
 
 SM, RMR = GAMES
 WITH_NUMPY = "import numpy\n" + RANDOM
@@ -75,7 +79,8 @@ def report(label, bots, game, games, *options):
 
 
 def tournament():
-    return report("Stubborn Mules, two random bots", copies(2), SM, 40_000)
+    report("Stubborn Mules, two random bots", copies(2), SM, 40_000)
+    return report("The same with luck kept", copies(2), SM, 40_000, "--luck", "kept")
 
 
 def variants():
@@ -159,6 +164,13 @@ def sheets():
         )
 
 
+def planning():
+    for bots, seats in ((50, 3), (500, 3), (500, 6)):
+        began = time.process_time()
+        tables = tables_of(range(bots), seats, None, draws("seed"))
+        print(f"Planning {len(tables):,} tables for {bots} bots at {seats} seats: {time.process_time() - began:.2f} s")
+
+
 def cluster():
     loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     with scratch_league(copies(2)) as league:
@@ -202,10 +214,37 @@ def time_commands(small, large):
     site = large.folder / "site"
     for words in (["site", site], ["export"], ["verify"], ["void", 1]):
         ran = large(*words, keep_output=False)
-        print(
-            f"  {words[0]}{' (rebuilds all ratings)' * (words[0] == 'void')}: {ran.seconds:.0f} s, {ran.peak_mb:.0f} MB"
-        )
+        what = "void, of a game between bots" if words[0] == "void" else words[0]
+        print(f"  {what}: {ran.seconds:.1f} s, {ran.peak_mb:.0f} MB")
     print(f"  the site takes {sum(path.stat().st_size for path in site.iterdir()) / 1e6:.0f} MB")
+
+
+def long_league(home):
+    """A million simulated matches among 2,000 versions: each week 40 of 50 entrants hand in a new one."""
+    rng, league = random.Random(1), SimulatedLeague(home, house=True)
+    for week in range(50):
+        entrants = rng.sample(range(47), 40) if week else range(47)
+        league.enter({f"bot{n}": CRASHES if rng.random() < 0.03 else rng.gauss(22 + week / 8, 2) for n in entrants})
+        league.run_tournament(games=18, seed=week)
+    return league
+
+
+def versions():
+    with scratch_league(copies(4)) as small, scratch_league({}) as large:
+        small("run-tournament")
+        with long_league(large.file.parent)._database.read() as session:
+            began = time.perf_counter()
+            rated = bot_ratings.fitted(session, RMR)
+            took = time.perf_counter() - began
+        (matches,) = large.query("SELECT count(*) FROM match")
+        print(f"{len(rated):,} versions and {matches:,} matches: the fit takes {took:.2f} s")
+        for words in ("leaderboard", "show bot1"):
+            few, many = (
+                typical(lambda league=league, words=words: league(*words.split()), 5) for league in (small, large)
+            )
+            print(f"  {words}: {many:.2f} s, {many / few:.2f} times a small league")
+        for words in ("leaderboard --seats 2", "void 500000", "run-tournament --top-up --games 18"):
+            print(f"  {words}: {large(*words.split()).seconds:.2f} s")
 
 
 def peers():
@@ -216,7 +255,7 @@ def peers():
         print(f"{label}: {rate:,.0f} games a second; the league is {ours / rate:.1f} times as fast")
 
 
-PARTS = (tournament, variants, thinking, playouts, startup, memory, sheets, cluster, million, peers)
+PARTS = (tournament, variants, thinking, playouts, startup, memory, sheets, planning, cluster, million, versions, peers)
 
 if __name__ == "__main__":
     by_name = {part.__name__: part for part in PARTS}

@@ -14,11 +14,26 @@ from harness import RANDOM, measure
 import mules_league
 from mules_league.games import StubbornMules
 
-# psyleague starts a referee for every match. This one holds both bots, and Python starts as bare as it can.
+# psyleague starts a referee for every match. This one holds both bots, and starts as bare as it can: it
+# loads the one engine and nothing else of the package, with a named tuple in the place of msgspec's Struct.
 REFEREE = """import sys
-sys.path.append({package!r})
+from collections import namedtuple
+from types import ModuleType
+
+for name in ("mules_league", "mules_league.games", "mules_league.games.stubborn_mules", "msgspec"):
+    sys.modules[name] = ModuleType(name)
+    sys.modules[name].__path__ = [{package!r} + "/" + name.replace(".", "/")]
+
+class Record(type):
+    def __new__(cls, name, bases, fields, **_):
+        if not bases:
+            return type.__new__(cls, name, (), {{}})
+        names = list(fields["__annotations__"])
+        return namedtuple(name, names, defaults=[fields[name] for name in names])
+
+sys.modules["msgspec"].Struct = Record("Struct", (), {{}})
 import random
-from mules_league.games import StubbornMules
+from mules_league.games.stubborn_mules.rules import StubbornMules
 from bot import choose
 
 rules, results = StubbornMules(2, {{"track": 10}}), []
@@ -95,7 +110,7 @@ def kaggle_seconds(games):
 
 def rates():
     for games, referees, label in ((1, 400, "a game a referee"), (100, 60, "100 games a referee")):
-        rate, workers = max((psyleague(workers, games, referees), workers) for workers in (2, 4, 8, 16, 32))
+        rate, workers = max((psyleague(workers, games, referees), workers) for workers in (4, 16, 32))
         yield f"psyleague, {label}, at its best with {workers} workers", rate
     cores = os.cpu_count()
     with ProcessPoolExecutor(cores) as pool:
