@@ -3,15 +3,36 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 
 from dateutil import parser
 
 from mules_league.errors import InputError
 
 _NUMERIC = re.compile(r"(?<![\d:./-])(\d{1,2})\s*([./ -])\s*(\d{1,2})\s*\2\s*(\d{4}|\d{2})(?![\d:])")
+_WRITTEN = re.compile(r"\d{4}([./-])\d\d?\1\d|\d[ ./-]+[A-Za-z]{3,9}[ ,./-]+\d\d|[A-Za-z]{3} \d\d?,? \d{4}")
+_CLOCK = re.compile(r"(?i)(\d\d?)(?:[:.h](\d\d)(?::(\d\d)(?:\.\d+)?)?)?\s*(?:([ap])\.?m\.?|(uhr|h))?")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _FILLERS = datetime(1904, 12, 31), datetime(1908, 10, 30)
+
+
+def looks_like_date(text: str) -> bool:
+    return bool(_NUMERIC.search(text) or _WRITTEN.search(text))
+
+
+def has_time(text: str) -> bool:
+    return bool(re.search(r"(?<!\d)(?!00:00)\d\d?:\d\d", text.removesuffix(":00")))
+
+
+def time_of_day(text: str) -> time | None:
+    """`19:30`, `19.30` or `7pm`. A bare number is none: it may be minutes played."""
+    found = _CLOCK.fullmatch(text)
+    if not found or not (found[2] or found[4] or found[5]):
+        return None
+    hour, minute, second = (int(part or 0) for part in found.groups()[:3])
+    if found[4] and hour <= 12:
+        hour = hour % 12 + (12 if found[4].lower() == "p" else 0)
+    return time(hour, minute, second) if hour < 24 and minute < 60 and second < 60 else None
 
 
 def order_of(lines: Mapping[str, int]) -> str:
@@ -22,7 +43,7 @@ def order_of(lines: Mapping[str, int]) -> str:
         if found := _NUMERIC.search(text):
             first, second, where = int(found[1]), int(found[3]), f"{text} (line {line})"
             if found[2] == "-" and len(found[4]) == 2:
-                raise InputError(f"In {where} the year could come first or last. Pass --dates dmy, mdy or ymd.")
+                raise InputError(f"In {where} the year could come first or last. Pass `--dates dmy`, `mdy` or `ymd`.")
             if min(first, second) <= 12 < max(first, second):
                 proof.setdefault("dmy" if first > 12 else "mdy", where)
             elif first != second and first <= 12:
@@ -30,7 +51,7 @@ def order_of(lines: Mapping[str, int]) -> str:
     if len(proof) > 1:
         raise InputError(f"{proof['dmy']} has the day first, but {proof['mdy']} the month. Write all dates one way.")
     if doubtful and not proof:
-        raise InputError(f"In {doubtful} the day cannot be told from the month. Pass --dates dmy or --dates mdy.")
+        raise InputError(f"In {doubtful} the day cannot be told from the month. Pass `--dates dmy` or `--dates mdy`.")
     return next(iter(proof), "dmy")
 
 
@@ -50,7 +71,7 @@ def _parse(text: str, order: str) -> datetime:
     if len(text) > 60 or re.fullmatch(r"\d{6}", text):
         raise ValueError
     numeric = _NUMERIC.search(text)
-    dayfirst, yearfirst = bool(numeric) and order == "dmy", bool(numeric) and order == "ymd"
+    dayfirst, yearfirst = bool(numeric) and order == "dmy", order == "ymd"
     moment, again = (
         parser.parse(text, default=filler, dayfirst=dayfirst, yearfirst=yearfirst, ignoretz=True) for filler in _FILLERS
     )

@@ -1,1 +1,1 @@
-"""Reading a club's spreadsheet into results."""
+"""Reading a spreadsheet: `grid` turns a file into rows of text, and `reader` turns those into results."""

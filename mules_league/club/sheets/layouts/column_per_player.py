@@ -1,0 +1,119 @@
+"""A row for each match and a column for each player: `Date, Ann, Bob, Cy`."""
+
+import re
+from collections.abc import Collection, Sequence
+from itertools import pairwise
+
+from mules_league.club.result import whole_number
+from mules_league.club.sheets.columns import Columns, is_absent
+from mules_league.club.sheets.drafts import Seat, name_in, number_in
+from mules_league.club.sheets.headings import Role, names_a_figure
+from mules_league.club.sheets.rows import Row, column_name, is_error
+from mules_league.errors import InputError
+from mules_league.games import GAMES
+from mules_league.names import key_of
+
+_MEANT_AS_NUMBER = re.compile(r"[=+-]?\d+([.,]\d*|[.\d]*[eE][+-]?\d+|st|nd|rd|th|[=?*])?|[OolI]|=.+")
+_RESULTS = range(max(max(rules.table_sizes[-1], rules.possible_scores[-1]) for rules in GAMES.values()) + 1)
+"""Every number that can be a place or a score."""
+LAYOUTS = (
+    "a column of scores for each player; `Player 1`, `Score 1` and so on; `Winner` and `Loser`; `1st`, `2nd` and so "
+    "on; or `match`, `player` and `score`"
+)
+
+
+class ColumnPerPlayer:
+    def __init__(self, columns: Columns, rows: Sequence[Row], known: Collection[str]) -> None:
+        self._columns, self._rows, self._winner = columns, rows, columns.winner()
+        titles = columns.titles
+        winners = {key_of(name) for name in columns.filled(self._winner)}
+        named = {at for at in columns.headings if key_of(titles[at]) in known or key_of(titles[at]) in winners}
+        sure = columns.declared | named
+        found = [at for at in columns.headings if self._could_be_player(at) or at in columns.declared]
+        if rows and len(found) < 2:
+            raise InputError(f"The columns {', '.join(filter(None, titles))} fit no layout. A sheet needs {LAYOUTS}.")
+        self._players = {at: name_in(titles[at]) for at in found}
+        for at in found:
+            if at not in sure and (doubt := self._doubt(at)):
+                raise _ask(titles[at], f"{titles[at]!r} could be a player, but {doubt}")
+        for at, heading in columns.headings.items():
+            if (
+                at in sure
+                and at not in self._players
+                and heading.role in (Role.UNKNOWN, Role.OTHER)
+                and columns.filled(at)
+            ):
+                raise _ask(titles[at], f"{titles[at]} is a player, but that column does not look like a player's")
+        if sure.isdisjoint(found):
+            self._check_for_names()
+        self.used = {*found, self._winner}
+        self.description = f"a column for each player ({', '.join(titles[at] for at in found[:8])}"
+        self.description += ", …)" if len(found) > 8 else ")"
+
+    def read(self, row: Row) -> tuple[list[Seat], str]:
+        seats = [
+            Seat(name, number=number_in(row.text(at), f"cell of {name.text}"))
+            for at, name in self._players.items()
+            if row.cells[at] and not is_absent(row.cells[at])
+        ]
+        winner = row.text(self._winner)
+        return seats, "" if is_absent(winner) else winner
+
+    def _could_be_player(self, at: int) -> bool:
+        columns = self._columns
+        role, side = columns.headings[at]
+        # People are called White or `Player 1`, but not Winner or `1st`.
+        named_like_a_side = role is Role.PLAYER and side and (side.isdigit() or side in ("white", "black"))
+        if role is not Role.UNKNOWN and not named_like_a_side:
+            return False
+        numeric = any(_MEANT_AS_NUMBER.fullmatch(text) or is_error(text) for text in columns.filled(at))
+        if numeric and not columns.titles[at] and at > 0:
+            raise InputError(f"Column {column_name(at)} has numbers but no heading. Put the player's name above it.")
+        return numeric and bool(columns.titles[at])
+
+    def _doubt(self, at: int) -> str | None:
+        """Why a column may be a counter or a fee."""
+        if names_a_figure(self._columns.titles[at]):
+            return "its heading speaks of a count or a sum"
+        numbers = [whole_number(row.cells[at]) for row in self._rows if not is_absent(row.cells[at])]
+        if len(self._players) < 3:
+            return None
+        if len(numbers) > 1 and not any(number in _RESULTS for number in numbers):
+            return "none of its numbers is a score or a place"
+        if len(numbers) < len(self._rows):
+            return None
+        others = [[row.cells[other] for other in self._players if other != at] for row in self._rows]
+        if any(sum(not is_absent(text) for text in cells) < 2 for cells in others):
+            return None
+        if len(numbers) > 2 and (self._counts(numbers, self._rows) or self._counts(numbers[::-1], self._rows[::-1])):
+            return "its numbers count the rows"
+        if len(set(numbers)) == 1 and numbers[0] not in (0, 1) and len(set(map(tuple, others))) > 2:
+            return "it has the same number in every row"
+        return None
+
+    def _counts(self, numbers: list[int | None], rows: Sequence[Row]) -> bool:
+        """1, 2, 3 and so on: for each row, for each day, or for each row of a day."""
+        at, days, within_day = self._columns.date(), [1], [1]
+        for above, row in pairwise(rows):
+            new_day = at is not None and row.cells[at] not in ("", above.cells[at])
+            days.append(days[-1] + new_day)
+            within_day.append(1 if new_day else within_day[-1] + 1)
+        return 2 in numbers and numbers in (days, within_day, list(range(1, len(rows) + 1)))
+
+    def _check_for_names(self) -> None:
+        """Under headings that are not known, other layouts also show as columns of numbers, which are never empty."""
+        if any(is_absent(row.cells[at]) for row in self._rows for at in self._players):
+            return
+        columns = self._columns
+        wordy = [at for at in columns.all(Role.UNKNOWN) if columns.titles[at] and columns.holds_words(at)]
+        full = [at for at in wordy if all(row.cells[at] for row in self._rows)]
+        if len({text for at in full for text in columns.filled(at)}) > 1:
+            titles = " and ".join(repr(columns.titles[at]) for at in full)
+            raise InputError(
+                f"The words under {titles} could be the players' names. If not, pass `--ignore COLUMN` for each; "
+                f"if so, the sheet needs {LAYOUTS}."
+            )
+
+
+def _ask(title: str, cause: str) -> InputError:
+    return InputError(f"{cause}. Pass `--ignore COLUMN` or `--player COLUMN` with the heading {title!r}.")
