@@ -11,7 +11,7 @@ from rich.text import Text
 from mules_league.cli import output
 from mules_league.club.sitting import GameUnderWay
 from mules_league.games import Event, View
-from mules_league.games.record import Forfeit
+from mules_league.games.record import Record
 from mules_league.games.story import Frame, Story
 from mules_league.reports.replay import Replay
 from mules_league.text import printable
@@ -47,8 +47,13 @@ class _Screen:
     def draw(self, frame: Frame) -> None:
         self.console.print(Text.assemble("\n", self.story.text(frame), "\n"))
 
-    def explain(self, forfeits: Iterable[Forfeit]) -> None:
-        for forfeit in forfeits:
+    def paragraph(self, text: str) -> None:
+        if text:
+            self.console.print(fill(text, self.console.width))
+
+    def explain(self, record: Record) -> None:
+        self.paragraph(self.story.why(record))
+        for forfeit in record.forfeits:
             self.console.print(Text(f"Why {self.story.names[forfeit.seat]} forfeited: {printable(forfeit.detail)}"))
 
     def ask(self, prompt: str) -> str:
@@ -57,7 +62,7 @@ class _Screen:
         except EOFError:
             answer = "q"
         except UnicodeDecodeError:
-            answer = "?"
+            answer = ""
         if answer in ("q", "quit"):
             self.console.print()
             raise Quit
@@ -76,7 +81,7 @@ def show_replay(replay: Replay, step: bool) -> None:
                 if step:
                     screen.ask("Enter for the next turn, q to stop: ")
         screen.console.print(Text(ending.caption, "bold"))
-        screen.explain(replay.record.forfeits)
+        screen.explain(replay.record)
 
 
 class Keyboard:
@@ -87,6 +92,7 @@ class Keyboard:
             self._game, self._screen = game, _Screen(game.state.rules.story(game.state, game.labels))
             self._hide = game.people > 1 and self._screen.story.secret
             self._screen.introduce(game.state.rules.title, secrets=False)
+            self._screen.paragraph(self._screen.story.goal)
             return
         screen = self._screen
         screen.tell(screen.story.catch_up(game.record.codes, game.forfeits))
@@ -94,7 +100,7 @@ class Keyboard:
         screen.draw(ending)
         screen.seats(holdings=True)
         screen.console.print(Text(ending.caption, "bold"))
-        screen.explain(game.forfeits)
+        screen.explain(game.record)
 
     def choose(self, view: View) -> Event:
         screen, story, seat, state = self._screen, self._screen.story, view.seat, self._game.state
@@ -107,8 +113,12 @@ class Keyboard:
         moves = {str(number): move for number, move in enumerate(state.legal_moves, 1)}
         screen.console.print(Columns([Text(f"{number:>2}) {move}") for number, move in moves.items()], padding=(0, 2)))
         moves |= {str(move): move for move in state.legal_moves}
-        while (answer := screen.ask(f"Your move (1-{len(state.legal_moves)}, q to leave): ")) not in moves:
-            screen.console.print(f"Type a number from 1 to {len(state.legal_moves)}.")
+        while (answer := screen.ask(f"Your move (1-{len(state.legal_moves)}, ? for help, q to leave): ")) not in moves:
+            if answer in ("?", "h", "help", "rules") and story.goal:
+                screen.paragraph(story.goal)
+                screen.console.print(Text(story.legend, "dim"))
+            else:
+                screen.console.print(f"Type a number from 1 to {len(state.legal_moves)}.")
         if self._hide and screen.console.is_terminal:
             screen.console.file.write("\x1b[H\x1b[2J\x1b[3J")  # the scrollback holds the cards too
         screen.console.print()

@@ -70,6 +70,8 @@ class Story:
     As it is, it names each event and prints the state, secrets and all. A game's subclass can tell and draw more.
     """
 
+    goal = ""
+    """How to win, and what a turn is, for somebody who has never played."""
     legend = ""
     """What explains the board in a terminal; `guide` does so for the scene."""
     guide = ""
@@ -109,6 +111,14 @@ class Story:
         caption = f"{verdict} Result: {result}"
         return replace(self._now(caption), status="Game over")
 
+    def why(self, record: Record) -> str:
+        """Why the winner won, once all of the game has been told."""
+        gone = [self.names[forfeit.seat] for forfeit in record.forfeits]
+        forfeited = f"{' and '.join(gone)} forfeited, and whoever forfeits comes last." if gone else ""
+        winners = [seat for seat, rank in enumerate(record.ranks) if rank == 1]
+        on_merit = self.state.is_over and record.scores[winners[0]] == max(record.scores)
+        return " ".join(filter(None, (self._why(winners) if on_merit else "", forfeited)))
+
     def frames(self, record: Record) -> list[Frame]:
         return [self.frame, *self.catch_up(record.codes, record.forfeits), self.ending(record)]
 
@@ -130,6 +140,10 @@ class Story:
     def points(self, frame: Frame) -> dict[Colour, tuple[int, int]]:
         """Where in the scene each piece stands."""
         return {}
+
+    def _why(self, winners: Sequence[int]) -> str:
+        """What in the final position gave these seats the best score."""
+        return ""
 
     def _now(self, caption: str) -> Frame:
         return Frame(caption, picture=printable(str(self.state)))

@@ -9,12 +9,20 @@ from mules_league.games.protocol import Colour, Event
 from mules_league.games.run_mule_run.board import LANES, LEFT, Space, spaces_in
 from mules_league.games.run_mule_run.rules import MUD_DRIES_AFTER, MULES, RunMuleRunState, Stop
 from mules_league.games.story import ORDINALS, STYLES, Frame, Mark, Scene, Story, coloured, token
+from mules_league.text import counted
 
+_RIGHT = ("nothing right", "the second right", "the two swapped", "the first right", "both places right")
 _ROWS_A_LINE = 25
 _ROW, _LANE, _MARGIN = 30, 44, 54
 
 
 class RunMuleRunStory(Story):
+    goal = (
+        "How to win: steer the race so that it ends as one of your secret cards says. The mules belong to nobody, "
+        "and the second to reach the goal ends the game. Your best card counts: 4 points for both places right, 3 "
+        "for only the first, 2 for the right two mules swapped, and 1 for only the second. The most points win. On "
+        "your turn, step any mule forward; one in the mud may step back instead, until a mule has finished."
+    )
     legend = (
         "[R] is the red mule. Landing on r↑ or r↓ moves red on, up or down the screen;\n"
         "w moves the last mule. The card red>blue bets on red first and blue second."
@@ -53,6 +61,15 @@ class RunMuleRunStory(Story):
             end = f"The chain stops: {state.stop.value}." if state.stop else "A white arrow, and mules tie for last."
             frames[-1] = replace(frames[-1], caption=f"{frames[-1].caption} {end}")
         return frames
+
+    def _why(self, winners: Sequence[int]) -> str:
+        first, second = self.state.podium[:2]
+        sentences = [f"{first.title()} came first and {second} second."]
+        for seat in winners:
+            points, card = max((card.points(first, second), str(card)) for card in self.state.hands[seat])
+            best = f"{self.names[seat]}'s best card, {card}, has {_RIGHT[points]}: {counted(points, 'point')}."
+            sentences.append(best)
+        return " ".join(sentences)
 
     def text(self, frame: Frame) -> Text:
         board, lines = self.state.board, []

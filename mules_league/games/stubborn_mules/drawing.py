@@ -13,6 +13,12 @@ _STEP, _MARGIN = 50, 34
 
 
 class StubbornMulesStory(Story):
+    goal = (
+        "How to win: get your mule home last. All six pieces go out until one reaches the far end, and then all turn "
+        "for home. If one mule is left out alone, with every shepherd home, its owner wins; if nobody owns it, "
+        "whoever's mule came home later wins. But if all the mules get home while a shepherd is out, whoever's "
+        "came home first wins. On your turn, throw at least one of the dice again; then all three count."
+    )
     legend = "A colour on one die goes 1 forward, on two 1 back, and on three 3 forward."
     guide = f"{legend} Mules have ears, and shepherds are square."
     holdings_are = "your mule"
@@ -49,6 +55,17 @@ class StubbornMulesStory(Story):
         moved = (*arrivals, *[piece for piece, at in state.positions.items() if at != before.positions[piece]])
         frame = self._now(" ".join(filter(None, sentences)))
         return [replace(frame, moved=moved, seat=self._roller, opens_turn=not before.codes)]
+
+    def _why(self, winners: Sequence[int]) -> str:
+        state, name = self.state, self.names[winners[0]]
+        own, out = state.mules[winners[0]], [mule for mule in state.mules if mule not in state.home]
+        if not out:
+            return (
+                f"All the mules got home before the last shepherd, so the first player home wins: {name}, with {own}."
+            )
+        if out == [own]:
+            return f"{name}'s {own} mule was the last piece still out."
+        return f"The last piece out, {out[0]}, is nobody's mule, so whoever came home later wins: {name}, with {own}."
 
     def _step(self, piece: Colour, before: StubbornMulesState) -> str:
         was, now = before.positions[piece], self.state.positions[piece]
