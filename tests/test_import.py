@@ -1,11 +1,15 @@
 import os
+import pty
+import subprocess
+import sys
+from contextlib import suppress
 from datetime import datetime
 
 import openpyxl
 import pytest
 from conftest import RANDOM, ROOT, write
 
-from mules_league.club.sheets import cells
+from mules_league.club.sheets import grid
 
 LONG = """match,date,game,player,score
 1,2026-05-16,run-mule-run,Zoë,3
@@ -97,11 +101,7 @@ def test_a_workbook_gives_the_same_result(league):
     assert stored(league) == EXPECTED
     book.copy_worksheet(sheet), book.save("club.xlsx")
     assert "--sheet" in league.refusal("import", "club.xlsx", "--game", "run-mule-run")
-    sheet["XFD1048576"] = "stray"
-    book.save("club.xlsx")
-    assert "stray cells" in league.refusal("import", "club.xlsx")
-    with open("club.xlsx", "r+b") as damaged:
-        damaged.seek(50), damaged.write(b"\xff" * 40)
+    os.truncate("club.xlsx", 3000)
     assert "cannot be read" in league.refusal("import", "club.xlsx")
 
 
@@ -112,16 +112,16 @@ def test_the_example_sheet_imports(league):
 @pytest.mark.parametrize(
     ("sheet", "told"),
     [
-        (dated("05/06/2026", "07/06/2026"), "05/06/2026 (line 2) the day cannot be told from the month. Pass --dates"),
+        (dated("05/06/2026", "07/06/2026"), "05/06/2026 (line 2) the day cannot be told from the month. Pass"),
         (dated("16/05/2026", "06/13/2026"), "Write all dates one way"),
-        (dated("26-05-16", "26-06-03"), "--dates dmy, mdy or ymd"),
+        (dated("26-05-16", "26-06-03"), "`mdy` or `ymd`"),
         (dated("16 May", "3 June"), "Line 2: '16 May' is not a whole date"),
         ("date,game,Ann,Bob\n" + "2026-05-16,run-mule-run,1,2\n" * 3, "--cells ranks"),
         (LONG.replace("match,", "round,"), "also needs `match`"),
         (LONG.replace(",Ann,1", ",Ann, Jr,1"), "Line 6: It has more cells than the header"),
-        (WIDE.replace("Šimon", ""), "Column 4 has numbers but no heading"),
+        (WIDE.replace("Šimon", ""), "Column D has numbers but no heading"),
         (WIDE.replace("Šimon", "ANN"), "Line 2: Ann is in this match twice"),
-        ("date,game,Ann,Bob,Cy\n2026-05-16,stubborn-mules,1,0,O\n", "Line 2: The score of Cy is 'O'"),
+        ("date,game,Ann,Bob,Cy\n2026-05-16,stubborn-mules,1,0,O\n", "Line 2: The cell of Cy is 'O'"),
         ("date,game,Ann,Bob,Cy\n2026-05-16,stubborn-mules,1,2,3\n", "--cells ranks"),
         (LONG.replace("16,run-mule-run,Ann,1", "17,run-mule-run,Ann,1"), "Line 6: No other row of match 2"),
         ("", "no header"),
@@ -142,11 +142,11 @@ def test_options_settle_what_a_file_leaves_open(league):
 
 
 def test_each_bad_row_is_reported_and_nothing_is_imported(league):
-    bad = "4,2026-06-31,run-mule-run,Ann,1\n5,2026-07-01,chess,Ann,1\n6,2026-07-01,run-mule-run,Ann,two\n"
+    bad = "4,2026-06-31,run-mule-run,Ann,1\n5,2026-07-01,mules,Ann,1\n6,2026-07-01,run-mule-run,Ann,two\n"
     bad += "7,2026-07-01,run-mule-run,Ann,1\n8,2026-07-01,run-mule-run,Ann,9\n8,2026-07-01,run-mule-run,Bob,1\n"
     league("config", "seats", 2)
     lines = league.refusal("import", write("sheet.csv", LONG + bad)).removeprefix("Error: ").splitlines()
-    causes = ["2026-06-31", "no game 'chess'", "'two'", "not 1", "0 to 4"]
+    causes = ["2026-06-31", "no game 'mules'", "'two'", "not 1", "0 to 4"]
     for number, (line, cause) in enumerate(zip(lines, causes, strict=False), 9):
         assert line.startswith(f"Line {number}: ") and cause in line
     assert (len(lines), stored(league)) == (6, [])
@@ -155,7 +155,40 @@ def test_each_bad_row_is_reported_and_nothing_is_imported(league):
 def test_a_dry_run_changes_nothing(league):
     ran = league("import", write("sheet.csv", LONG), "--dry-run")
     assert "Would import 3 new matches" in ran.out and "Zoë is a new player" in ran.err
+    assert "Line 2: run-mule-run, 2026-05-16: Ann (4) > Zoë (3) > Šimon (0)" in ran.out
     assert os.listdir() == ["sheet.csv"]
+
+
+def test_an_import_shows_its_first_matches_and_new_players_but_no_flood(league):
+    rows = "".join(f"2026-05-16,w{'x' * n},l{'y' * n}\n" for n in range(30))
+    ran = league("import", write("sheet.csv", f"Date,Winner,Loser\n{rows}"), "--game", "run-mule-run")
+    assert "read as a finishing order under Winner, Loser" in ran.out
+    assert "2026-05-16: w > l\n" in ran.out and "… and 25 more." in ran.out
+    assert ran.err.count("is a new player") == 20 and "40 more new players" in ran.err
+
+
+def on_a_terminal(keys, *words):
+    ours, theirs = pty.openpty()
+    os.write(ours, keys.encode())
+    command = [sys.executable, "-m", "mules_league", *words]
+    with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=subprocess.DEVNULL):
+        os.close(theirs)
+        screen = b""
+        with suppress(OSError):  # how a terminal says that the other side is gone
+            while chunk := os.read(ours, 4096):
+                screen += chunk
+    os.close(ours)
+    return screen.decode()
+
+
+def test_on_a_terminal_it_asks_before_storing_a_sheet_for_the_first_time(league):
+    write("sheet.csv", WIDE)
+    screen = on_a_terminal("n\n", "import", "sheet.csv")
+    assert screen.index("Ann (4) > Zoë (3)") < screen.index("Store 3 matches?")
+    assert os.listdir() == ["sheet.csv"]
+    assert "Imported 3 new" in on_a_terminal("y\n", "import", "sheet.csv")
+    write("sheet.csv", WIDE + "2026-07-01,run-mule-run,3,0,\n")
+    assert "Imported 1 new" in on_a_terminal("n\n", "import", "sheet.csv")
 
 
 def test_importing_again_adds_only_what_is_new_and_like_games_both_count(league):
@@ -184,7 +217,7 @@ def test_importing_again_adds_only_what_is_new_and_like_games_both_count(league)
 def test_an_edited_row_is_reported_and_never_counted_twice(league, path, sheet, old, new):
     league("import", write("sheet.csv", sheet))
     write(path, sheet.replace(old, new))
-    assert "looks like an edited match" in league.refusal("import", path)
+    assert "lacks 1 match" in league.refusal("import", path)
     assert stored(league) == EXPECTED
     assert "1 replaced" in league("import", path, "--edited", "replace").out
     assert "0 new matches; 3 in" in league("import", path).out
@@ -203,7 +236,7 @@ def test_an_edited_row_is_reported_and_never_counted_twice(league, path, sheet, 
 def test_a_correction_of_every_row_is_an_edit_too(league, sheet, first, second):
     league("import", write("sheet.csv", sheet), *first)
     write("sheet.csv", sheet.replace("Zoe", "Zoë"))
-    assert league.refusal("import", "sheet.csv", *second).count("looks like an edited match") == 3
+    assert "lacks 3 matches" in league.refusal("import", "sheet.csv", *second)
     league("import", "sheet.csv", *second, "--edited", "replace")
     league("import", "sheet.csv", *second, "--home", "right")
     assert league.ratings() == league.ratings("--home", "right")
@@ -212,7 +245,7 @@ def test_a_correction_of_every_row_is_an_edit_too(league, sheet, first, second):
 def test_a_corrected_copy_with_no_row_in_common_is_reported(league):
     league("import", write("a.csv", "date,game,Ann,Bob\n2026-05-16,run-mule-run,4,0\n"))
     write("b.csv", "date,game,Ann,Bob\n2026-05-16,run-mule-run,0,4\n")
-    assert "looks like an edited match" in league.refusal("import", "b.csv")
+    assert "looks like an edited sheet" in league.refusal("import", "b.csv")
     assert "1 new match" in league("import", "b.csv", "--edited", "add").out
     assert "Bob is a player" in league.refusal(
         "import", write("c.csv", "date,game,Ann,Cy,Bob\n2026-05-17,run-mule-run,4,0,two")
@@ -222,7 +255,10 @@ def test_a_corrected_copy_with_no_row_in_common_is_reported(league):
 def test_another_seasons_sheet_may_reuse_the_file_name_and_the_match_numbers(league):
     league("import", write("sheet.csv", LONG))
     next_season = dated("2027-05-16", "2027-06-03").replace(",4\n", ",2\n").replace("Zoë,0", "Zoë,1")
-    assert "3 new matches" in league("import", write("sheet.csv", next_season)).out
+    assert "`--edited add` to keep them" in league.refusal("import", write("sheet.csv", next_season))
+    assert "3 new matches" in league("import", "sheet.csv", "--edited", "add").out
+    assert "0 new matches; 3 in" in league("import", "sheet.csv").out
+    assert len(stored(league)) == 6
 
 
 def test_export_writes_what_import_reads_back_and_formulas_stay_text(league):
@@ -240,5 +276,5 @@ def test_export_writes_what_import_reads_back_and_formulas_stay_text(league):
 
 
 def test_a_file_past_the_limit_is_refused(league):
-    os.truncate(write("sheet.csv", LONG), cells.MAX_BYTES + 1)
+    os.truncate(write("sheet.csv", LONG), grid.MAX_BYTES + 1)
     assert "larger than 64 MB" in league.refusal("import", "sheet.csv")

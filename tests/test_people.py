@@ -3,10 +3,14 @@
 import io
 import os
 import random
+import re
 
 import pytest
 import trueskill
-from conftest import RANDOM
+from conftest import RANDOM, write
+
+from mules_league.games import GAMES
+from mules_league.games.record import Record
 
 RMR, SM = "run-mule-run", "stubborn-mules"
 
@@ -122,6 +126,56 @@ def test_a_bot_at_the_table_is_a_fixed_yardstick_at_the_rating_it_had_then(leagu
     assert league.ratings("--people") == people
 
 
+def test_a_corrected_result_keeps_its_place_in_the_day(league, elsewhere):
+    league("record", RMR, "bob", "ann"), league("record", RMR, "bob", "ann"), league("record", RMR, "cy", "ann")
+    league("void", 1)
+    assert "takes the place of void match 1" in league("record", RMR, "ann", "bob").err
+    league("record", RMR, "ann", "bob")
+    assert league.ratings() == elsewhere(*[f"{RMR} {order}" for order in ("ann bob", "bob ann", "cy ann", "ann bob")])
+    assert [record["match"] for record in league.records()] == [4, 2, 3, 5]
+    league("import", write("all.csv", league("export", "--format", "csv").out), "--home", "copy")
+    assert league.ratings("--home", "copy") == league.ratings()
+    league("verify")
+
+
+def test_several_results_are_voided_at_once_and_corrected_in_turn(league, elsewhere):
+    for order in ("ann bob", "ann cy", "bob ann", "cy bob"):
+        league("record", RMR, *order.split())
+    assert "no match 9" in league.refusal("void", 1, 9) and len(league.records()) == 4
+    assert league("void", 1, 2, 3).out.count("is void") == 3
+    league("record", RMR, "bob", "ann"), league("record", RMR, "di", "bob", "--new-game")
+    league("record", RMR, "ann", "di")
+    assert league.ratings() == elsewhere(*[f"{RMR} {order}" for order in ("bob ann", "ann di", "cy bob", "di bob")])
+
+
+def test_a_merge_can_be_undone_even_after_later_games_and_merges(league, elsewhere):
+    results = [f"{RMR} {order}" for order in ("Anne bob", "bob Ann", "Annie cy", "cy Anne bob")]
+    for result in results:
+        league("record", *result.split())
+    league("rename", "anne", "ann", "--merge"), league("record", RMR, "ann", "cy")
+    league("rename", "ann", "annie", "--merge")
+    assert "not merged into bob" in league.refusal("rename", "ann", "bob", "--undo")
+    league("rename", "anne", "annie", "--merge", "--undo"), league("rename", "ann", "annie", "--undo")
+    assert league.ratings() == elsewhere(*results, f"{RMR} ann cy")
+    assert "No merge" in league.refusal("rename", "ann", "annie", "--undo")
+    league("verify")
+
+
+def test_a_retired_person_is_off_the_leaderboard_until_they_next_play(league):
+    def listed(*words):
+        return {name for _, name in league.ratings(*words)}
+
+    league("record", RMR, "ann", "bob", "--date", "2015-06-01"), league("retire", "ann")
+    assert (listed(), listed("--all", "--people")) == ({"bob"}, {"ann", "bob"})
+    league("record", RMR, "ann", "bob", "--date", "2014-06-01")
+    assert listed() == {"bob"}
+    assert "ann is back" in league("record", RMR, "bob", "ann").err
+    league("retire", "ann", "bob"), league("retire", "bob", "--undo")
+    assert listed() == {"bob"}
+    league("import", write("sheet.csv", "date,ann,bob\n2099-01-01,4,0"), "--game", RMR)
+    assert listed() == {"ann", "bob"}
+
+
 def play(league, monkeypatch, keys, *words):
     monkeypatch.setattr("sys.stdin", io.StringIO(keys))
     monkeypatch.setenv("COLUMNS", "200")
@@ -147,6 +201,53 @@ def test_a_finished_game_is_recorded_rated_and_can_be_replayed(league, monkeypat
     assert max(widest(screen), widest(replayed)) <= 80
     monkeypatch.setattr("sys.stdin", io.StringIO("\nq\n"))
     assert league("replay", 1, "--step").out.count("Enter for the next turn") == 2
+
+
+@pytest.mark.parametrize("game", [SM, RMR])
+def test_play_says_how_to_win_at_the_start_and_on_request(league, monkeypatch, game):
+    screen = play(league, monkeypatch, "?\nq\n", game, "ann")
+    assert screen.count("How to win") == 2 and screen.index("How to win") < screen.index("Your move")
+
+
+def endings(game, seats, **options):
+    """Of random games: the last position, and what is said of it."""
+    rules, names = GAMES[game](seats, options), ["Ann", "Bob", "Cy"][:seats]
+    for seed in range(40):
+        rng = random.Random(seed)
+        deal = rules.deal(rng.random)
+        state = rules.start(deal)
+        story = rules.story(state, names)
+        while not state.is_over:
+            state.apply(state.throw(rng.random) if state.to_move is None else rng.choice(state.legal_moves))
+        record = Record.of(deal, state, [])
+        story.frames(record)
+        yield state, names[record.ranks.index(1)], story.why(record)
+
+
+def test_the_end_of_stubborn_mules_is_explained_by_the_rule_that_decided_it():
+    seen = set()
+    for state, winner, why in endings(SM, 2, track=4):
+        out = [mule for mule in ("red", "orange", "yellow", "green") if mule not in state.home]
+        rule = "first player home" if not out else "last piece still" if out[0] in ("red", "orange") else "nobody's"
+        assert rule in why and winner in why
+        seen.add(rule)
+    assert len(seen) == 3
+
+
+def test_the_end_of_a_race_names_the_winners_card(league, monkeypatch):
+    screen = " ".join(play(league, monkeypatch, "1\n" * 900, RMR, "ann", "house-random").split())
+    record = league.records()[0]
+    seat = record["ranks"].index(1)
+    card, points = re.search(rf"{record['players'][seat]}'s best card, (\S+), has .*?: (\d)", screen).groups()
+    assert card in record["setup"]["hands"][seat] and int(points) == record["scores"][seat]
+
+
+def test_a_slip_for_a_bots_name_is_not_taken_for_a_new_person(league, monkeypatch):
+    assert "Did you mean house-greedy?" in league.refusal("play", SM, "ann", "house-gredy")
+    assert "Did you mean house-greedy?" in league.refusal("record", SM, "ann", "house-gredy")
+    league.field(robert=RANDOM)
+    assert "Did you mean robert?" in league.refusal("play", SM, "ann", "roberta")
+    assert "Seat 1, roberta" in play(league, monkeypatch, "q\n", SM, "ann", "roberta", "--new")
 
 
 def test_a_person_sees_only_their_own_cards_until_the_end(league, monkeypatch):

@@ -1,5 +1,6 @@
 """Commands for people's games."""
 
+import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -25,6 +26,7 @@ def record(
         list[str], typer.Argument(metavar="PLAYER", help="The finishing order, = joining a tie. Or NAME:SCORE each.")
     ],
     date: Annotated[str, typer.Option(metavar="DAY", help="When it was played, like 2026-03-14.")] = "today",
+    new_game: Annotated[bool, typer.Option("--new-game", help="It corrects no void match, so it comes last.")] = False,
     format: AsFormat = Format.table,
 ) -> None:
     """Record a game that people played.
@@ -38,7 +40,7 @@ def record(
     """
     from mules_league.cli import views
 
-    views.recorded(league_of(ctx).record(game, *result, date=date), format)
+    views.recorded(league_of(ctx).record(game, *result, date=date, new_game=new_game), format)
 
 
 class DateOrder(StrEnum):
@@ -57,36 +59,64 @@ class Edited(StrEnum):
     add = "add"
 
 
+Columns = list[str] | None
+
+
 def import_(
     ctx: typer.Context,
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="CSV, TSV or xlsx, of up to 64 MB and a million rows.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="CSV, TSV, xlsx, xls or ods, of up to 64 MB.")],
     game: OneGame = None,
+    date: Annotated[str | None, typer.Option(metavar="DAY", help="The day, for a sheet without dates.")] = None,
     dates: Annotated[DateOrder | None, typer.Option(help="The order of day, month and year.")] = None,
-    cells: Annotated[Cells | None, typer.Option(help="What a column for each player holds. Default: scores.")] = None,
-    ignore: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Pass over it. Can be repeated.")] = None,
-    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Which sheet of a workbook.")] = None,
-    edited: Annotated[Edited | None, typer.Option(help="What to do with rows edited since an earlier import.")] = None,
+    cells: Annotated[Cells | None, typer.Option(help="What a column for each player holds.")] = None,
+    ignore: Annotated[Columns, typer.Option(metavar="COLUMN", help="Pass over it. Can be repeated.")] = None,
+    player: Annotated[Columns, typer.Option(metavar="COLUMN", help="It is a player's. Can be repeated.")] = None,
+    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Which tab of a workbook.")] = None,
+    encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Of a text file, such as cp1250.")] = None,
+    edited: Annotated[Edited | None, typer.Option(help="Void or keep matches that the sheet no longer has.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before storing a new sheet.")] = False,
 ) -> None:
     """Import a sheet of results: all that is new, or nothing.
 
-    A sheet has either a row for each player (match, date, game, player, and rank or score), or a row for
-    each match (date, game, and a column of scores for each player).
+    A sheet can have a column of scores for each player; Player 1, Score 1 and so on; Winner and Loser; 1st, 2nd
+    and so on; or a row for each player. It shows the first matches as they were read.
 
     \b
     Example:
       league import club.csv --dry-run
       league import club.xlsx --game run-mule-run --dates dmy
     """
-    from mules_league.cli import output
-    from mules_league.text import counted
+    from mules_league.cli import imports_view, output
 
-    done = league_of(ctx).import_sheet(**keywords(ctx, but="ignore"), ignore=ignore or ())
-    for remark in done.notes:
-        output.note(remark)
-    replaced = f", {done.replaced:,} replaced" if done.replaced else ""
-    summary = f"{counted(done.added, 'new match', 'new matches')}{replaced}; {done.known:,} in the league already."
-    output.say(f"Would import {summary} Nothing was changed." if dry_run else f"Imported {summary}")
+    league = league_of(ctx)
+    asked = keywords(ctx, but="yes")
+    asked.update(ignore=ignore or (), player=player or ())
+    shown = False
+    if not (yes or dry_run) and sys.stdin.isatty() and sys.stdout.isatty():
+        rehearsed = league.import_sheet(**{**asked, "dry_run": True})
+        if shown := rehearsed.first_time and rehearsed.added > 0:
+            imports_view.preview(rehearsed)
+            if not imports_view.agreed(rehearsed):
+                output.say("Nothing was imported.")
+                raise typer.Exit(1)
+    done = league.import_sheet(**asked)
+    if not shown:
+        imports_view.preview(done)
+    imports_view.summary(done, dry_run)
+
+
+def imports(ctx: typer.Context, format: AsFormat = Format.table) -> None:
+    """List the imports, with the numbers that `void --import` takes.
+
+    \b
+    Example:
+      league imports
+    """
+    from mules_league.cli import imports_view, output
+    from mules_league.club.imports import ImportRow
+
+    output.show(league_of(ctx).imports(), ImportRow, format, imports_view.table)
 
 
 def play(
@@ -101,11 +131,12 @@ def play(
     seed: options.Seed = None,
     track: options.Track = None,
     board: options.Board = None,
+    new: Annotated[bool, typer.Option("--new", help="A name close to a bot's is a new person.")] = False,
     no_sandbox: options.NoSandbox = False,
 ) -> None:
     """Play in the terminal, against bots or each other.
 
-    A finished game is recorded and rated. Type q to leave, which records nothing.
+    A finished game is recorded and rated. Type ? for how to win, or q to leave, which records nothing.
 
     \b
     Example:

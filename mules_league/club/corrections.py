@@ -1,8 +1,10 @@
 """Putting mistakes right: voiding, renaming and merging. Ratings end as if there had been no mistake."""
 
+from collections.abc import Sequence
+
 from mules_league.bots import HOUSE
 from mules_league.club import rating
-from mules_league.errors import ConflictError
+from mules_league.errors import ConflictError, NotFoundError
 from mules_league.names import key_of, tidy
 from mules_league.progress import Reporter
 from mules_league.store import matches, people, players
@@ -10,12 +12,20 @@ from mules_league.store.database import Session
 from mules_league.store.tables import Match, Player
 
 
-def void_match(session: Session, match: Match, void: bool, reporter: Reporter) -> None:
-    """Take people's match out, or put it back."""
+def void_matches(session: Session, chosen: Sequence[Match], void: bool, reporter: Reporter) -> None:
+    """Take people's matches out, or put them back."""
+    for match in chosen:
+        if not void:
+            check_seats(match)
+            if match.corrected_by and not matches.get(session, match.corrected_by).voided:
+                reporter.note(f"Match {match.corrected_by}, which corrected match {match.id}, counts too.", "warning")
+        matches.change(session, match, {"voided": void, "withdrawn": False, "replaced_by": None, "corrected_by": None})
+    rating.rerate_days(session, chosen, reporter)
+
+
+def check_seats(match: Match) -> None:
     if len(set(match.players)) < len(match.players):
-        raise ConflictError(f"Two players of match {match.id} have since been merged into one. Record it afresh.")
-    matches.change(session, match, {"voided": void})
-    rating.rerate(session, match.game, (match.day, match.id), reporter)
+        raise ConflictError(f"Two players of match {match.id} have since been merged into one. Undo the merge first.")
 
 
 def rename(session: Session, old: str, new: str, merge: bool, reporter: Reporter) -> tuple[str, str]:
@@ -44,13 +54,35 @@ def rename(session: Session, old: str, new: str, merge: bool, reporter: Reporter
 
 
 def _merge(session: Session, gone: Player, kept: Player, reporter: Reporter) -> None:
-    for match in list(matches.stream(session, matches.Filter([gone]))):
+    seats = []
+    for match in matches.stream(session, matches.Filter([gone])):
         if kept.id in match.players and not match.voided:
             raise ConflictError(
                 f"{gone.name} and {kept.name} both played in match {match.id}, so they are not one person. "
                 "If that match is wrong, void it first."
             )
-        seats = [kept.id if player == gone.id else player for player in match.players]
-        matches.change(session, matches.get(session, match.id), {"players": seats})
+        seats += [(match.id, seat) for seat, player in enumerate(match.players) if player == gone.id]
+    _reseat(session, seats, kept, reporter)
+    kept.active = kept.active or gone.active
+    people.merge_away(session, gone, seats)
+
+
+def unmerge(session: Session, old: str, new: str, reporter: Reporter) -> tuple[str, str]:
+    """Give `old` back the matches that went to `new`. Gives both names, as the league spells them."""
+    merge, holder = people.latest_merge(session, key_of(old)), players.find(session, new)
+    if merge is None:
+        raise NotFoundError(f"No merge of {old!r} is on record. To take back a plain rename, rename the player again.")
+    if players.versions_of(session, old):
+        raise ConflictError(f"Another player is called {merge.name} by now. Rename that one first.")
+    seats = [(match, seat) for match, seat in merge.seats if matches.get(session, match).players[seat] == holder.id]
+    if merge.seats and not seats:
+        raise ConflictError(f"{merge.name} was not merged into {holder.name}. Name the player who has their matches.")
+    _reseat(session, seats, people.unmerge(session, merge), reporter)
+    return merge.name, holder.name
+
+
+def _reseat(session: Session, seats: Sequence[tuple[int, int]], person: Player, reporter: Reporter) -> None:
+    for number, seat in seats:
+        match = matches.get(session, number)
+        matches.change(session, match, {"players": [*match.players[:seat], person.id, *match.players[seat + 1 :]]})
     rating.rebuild(session, reporter)
-    people.remove(session, gone)

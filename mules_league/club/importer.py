@@ -1,143 +1,196 @@
 """Importing a sheet: all of what is new in it, or nothing."""
 
+import ast
+import os
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-
-from msgspec import structs
+from typing import Literal
 
 from mules_league.club import rating
-from mules_league.club.reconcile import Facts, Reconciled, reconcile
-from mules_league.club.result import Entered, read_name, told
+from mules_league.club.reconcile import Reconciled, Summary, Whereabouts, order_of_day, reconcile
+from mules_league.club.result import Entered, told
 from mules_league.club.roster import BotSkills, Roster
-from mules_league.club.sheets.layouts import Sheet
-from mules_league.errors import InputError, LeagueError
+from mules_league.club.sheets.reader import MOST_PROBLEMS, Sheet
+from mules_league.errors import ConflictError, LeagueError
+from mules_league.games import GAMES
 from mules_league.progress import Reporter
-from mules_league.store import matches, people, players, tables
+from mules_league.store import imports, matches, people, players, tables
 from mules_league.store.database import Session
 from mules_league.text import counted
 
+Edited = Literal["replace", "add"]
+SHOWN = 5
 _ROWS_A_STATEMENT = 5000
-_NO_MOVES = dict.fromkeys(("layout_id", "deal", "events", "forfeits"))
-"""If the league refereed a match, its moves no longer fit once the result is replaced."""
 
 
 @dataclass
 class Imported:
+    number: int | None
+    """For `void`. None if no match was added or replaced, and in a dry run."""
     added: int
     known: int
     replaced: int
+    """Matches that were voided because the sheet no longer has them."""
+    first_time: bool
+    """Whether the league had no earlier version of this sheet."""
+    layout: str
+    preview: list[str]
+    """The first few new matches, as they were read."""
+    new_players: list[str]
     notes: list[str]
 
 
-def refuse(problems: dict[int, str], remedy: str) -> None:
-    if problems:
-        lines = [f"Line {line}: {problem}" for line, problem in sorted(problems.items())]
-        raise InputError("\n".join([*lines, f"Nothing was imported. {remedy}"]))
+class Importer:
+    def __init__(self, session: Session, sheet: Sheet, path: Path, bot_skills: BotSkills, reporter: Reporter) -> None:
+        self._session, self._sheet, self._reporter = session, sheet, reporter
+        self._path = path.resolve()
+        self._roster = Roster(session, bot_skills)
+        self._notes = [*sheet.notes, *self._roster.use_current_names(sheet.results)]
+        self._rows = [_summary_of_row(at, result) for at, result in enumerate(sheet.results)]
+        every = matches.stream(session, matches.Filter(people=True))
+        self._stored = {match.id: match for match in every if not match.withdrawn}
+        self._sheets = {earlier.id: self._whereabouts(earlier) for earlier in imports.sheets(session)}
 
+    def check(self) -> None:
+        """Raise what a league without matches would."""
+        self._columns(self._rows)
+        self._sheet.refuse_problems()
 
-def import_sheet(
-    session: Session, sheet: Sheet, path: Path, edits: str | None, bot_skills: BotSkills, reporter: Reporter
-) -> Imported:
-    """`edits` says what to do with an edited row: `replace` its match, `add` it as another, or None to refuse."""
-    results, everyone, where = sheet.results, players.everyone(session), ascii(str(path.resolve()))
-    notes = [*sheet.notes, *_use_current_names(session, results, list(everyone.values()))]
-    for heading in sheet.wordy_columns:
-        if players.versions_of(session, heading):
-            raise InputError(f"{heading} is a player, but that column has no numbers. Correct it, or pass `--ignore`.")
-    rows = [_facts(at, r.label, r, [name.key for name in r.names]) for at, r in enumerate(results)]
-    keys = {number: player.key for number, player in everyone.items()}
-    stored = [
-        _facts(match.id, match.sheet_label, match, [keys[p] for p in match.players], match.sheet_id, match.voided)
-        for match in matches.stream(session, matches.Filter(people=True))
-    ]
-    found = reconcile(rows, stored, people.sheets_at(session, where))
-    if edits == "add":
-        found.new, found.edited = (sorted(found.new + [row for row, _ in found.edited], key=lambda row: row.number), [])
-
-    roster, problems, columns = Roster(session, bot_skills), dict(sheet.problems), {}
-    origin = people.keep_sheet(session, found.sheet, where)
-    to_store = found.new + [row for row, _ in found.edited]
-    for row in reporter.track(to_store, len(to_store), "Checking"):
-        result = results[row.number]
-        try:
-            columns[row] = roster.columns_for(result) | {"sheet_id": origin, "sheet_label": result.label}
-        except LeagueError as error:
-            problems[result.line] = error.message
-    refuse(problems, "Correct the sheet and import it again.")
-    if edits is None:
-        refuse(
-            {results[row.number].line: _edit(session, results[row.number], match) for row, match in found.edited},
-            "Pass `--edited replace` to take the sheet's version, or `--edited add` if these are different games.",
+    def run(self, edited: Edited | None, dry_run: bool) -> Imported:
+        """`edited` says what becomes of matches that the sheet no longer has. Without it, they stop the import."""
+        found = reconcile(self._rows, [self._summary(match) for match in self._stored.values()], self._sheets)
+        new = self._columns(found.new)
+        self._sheet.refuse_problems()
+        if found.missing and edited is None:
+            raise self._question(found)
+        replaced = [match.number for match in found.missing] if edited == "replace" else []
+        continued = any(match.sheet for match in [*found.known.values(), *found.missing])
+        number = None if dry_run else self._store(found, new, replaced)
+        return Imported(
+            number,
+            added=len(new),
+            known=len(found.known),
+            replaced=len(replaced),
+            first_time=not continued,
+            layout=self._sheet.layout,
+            preview=[self._told(row) for row in found.new[:SHOWN]],
+            new_players=self._roster.newcomers,
+            notes=[*self._notes, *self._roster.remarks()],
         )
 
-    for row, match in found.edited:
-        matches.change(session, matches.get(session, match.number), columns[row] | _NO_MOVES)
-    for row, match in found.known:
-        if match.sheet is None:  # typed in earlier; from now on an edit of its row is noticed
-            typed = matches.get(session, match.number)
-            typed.sheet_id, typed.sheet_label = origin, row.label
-    batches = range(0, len(found.new), _ROWS_A_STATEMENT)
-    for first in reporter.track(batches, len(batches), "Storing"):
-        matches.add(session, [columns[row] for row in found.new[first : first + _ROWS_A_STATEMENT]])
-    if found.edited:
-        rating.rebuild(session, reporter)
-    else:
-        for game in {row.game for row in found.new}:
-            rating.rerate(session, game, (min(row.day for row in found.new if row.game == game), 0), reporter)
-    notes += [*roster.newcomers, *_remarks(found, rows, results)]
-    return Imported(len(found.new), len(found.known), len(found.edited), notes)
+    def _whereabouts(self, earlier: tables.Sheet) -> Whereabouts:
+        path = ast.literal_eval(earlier.path or "''")
+        if path != str(self._path):
+            return Whereabouts.GONE if path and not os.path.exists(path) else Whereabouts.ELSEWHERE
+        if earlier.tab is None and len(self._sheet.tabs) > 1:  # imported before tabs were noted
+            return Whereabouts.ELSEWHERE
+        is_another = earlier.tab != self._sheet.tab and earlier.tab in self._sheet.tabs
+        return Whereabouts.ANOTHER_TAB if is_another else Whereabouts.HERE
 
+    def _summary(self, match: tables.Match) -> Summary:
+        keys = [self._roster.by_id[player].key for player in match.players]
+        summary = Summary.of(match.id, match.game, match.day, keys, match.ranks, match.scores)
+        summary.label, summary.sheet, summary.void = match.sheet_label, match.sheet_id, match.voided
+        return summary
 
-def _facts(
-    number: int,
-    label: str | None,
-    result: Entered | tables.Match,
-    keys: list[str],
-    sheet: int | None = None,
-    void: bool = False,
-) -> Facts:
-    scores = result.scores
-    names, ranks, points = zip(*sorted(zip(keys, result.ranks, scores or result.ranks, strict=True)), strict=True)
-    return Facts(number, label, result.game, result.day, names, ranks, points if scores else None, sheet, void)
+    def _columns(self, rows: Sequence[Summary]) -> dict[Summary, matches.Columns]:
+        columns = {}
+        for row in self._reporter.track(rows, len(rows), "Checking"):
+            result = self._sheet.results[row.number]
+            try:
+                columns[row] = self._roster.columns_for(result)
+            except LeagueError as error:
+                self._sheet.problems[result.line] = error.message
+        return columns
 
+    def _told(self, row: Summary) -> str:
+        result = self._sheet.results[row.number]
+        return f"Line {result.line}: {result.game}, {result}"
 
-def _use_current_names(session: Session, results: Sequence[Entered], everyone: list[tables.Player]) -> list[str]:
-    """A sheet may still use a name that was changed or merged in the league."""
-    current = {player.key: player.name for player in everyone}
-    renamed = {old: current[new] for old, new in people.former_names(session).items() if old not in current}
-    bots = {player.key for player in everyone if player.is_bot}
-    notes = {}
-    for result in results:
-        for seat, name in enumerate(result.names):
-            if name.key in renamed:
-                notes[name.key] = f"{name.text} is taken to be {renamed[name.key]}, as renamed in the league."
-                result.names[seat] = structs.replace(read_name(renamed[name.key]), version=name.version)
-            elif name.key in bots and name.version is None:
-                notes[name.key] = f"{name.text} is taken to be the bot of that name."
-    return list(notes.values())
-
-
-def _edit(session: Session, result: Entered, stored: Facts) -> str:
-    match = matches.get(session, stored.number)
-    names = [players.get(session, player).label for player in match.players]
-    was = told(match.day, names, match.ranks, match.scores)
-    return f"It looks like an edited match {match.id} ({match.game}, {was}), and now says {result.game}, {result}."
-
-
-def _remarks(found: Reconciled, rows: Sequence[Facts], results: Sequence[Entered]) -> list[str]:
-    remarks, labels = [], {None, *[row.label for row in rows]}
-    renumbered = [(r, m) for r, m in found.known if m.label not in labels and r.label not in (None, str(m.number))]
-    if renumbered:
-        row, match = renumbered[0]
-        remarks.append(
-            f"Taken as known despite another match number: {counted(len(renumbered), 'match', 'matches')}, such as "
-            f"line {results[row.number].line}, which equals match {match.number}. `league record` adds a second game."
+    def _question(self, found: Reconciled) -> ConflictError:
+        lines = [f"This looks like an edited sheet: it lacks {counted(len(found.missing), 'match', 'matches')}."]
+        for missing in found.missing[:MOST_PROBLEMS]:
+            match = self._stored[missing.number]
+            names = [self._roster.by_id[player].label for player in match.players]
+            lines.append(f"  Match {match.id}: {match.game}, {told(match.day, names, match.ranks, match.scores)}")
+        if found.new:
+            days = {match.day for match in found.missing}
+            nearest = sorted(found.new, key=lambda row: row.day not in days)[:MOST_PROBLEMS]
+            lines += [f"It has {counted(len(found.new), 'new one')}.", *[f"  {self._told(row)}" for row in nearest]]
+        lines.append(
+            "Nothing was imported. If the matches that it lacks were mistakes, pass `--edited replace` to void them. "
+            "If they were played, pass `--edited add` to keep them."
         )
-    if found.dropped:
-        numbers = ", ".join(str(match.number) for match in found.dropped[:10])
-        numbers += ", …" if len(found.dropped) > 10 else ""
-        remarks.append(
-            f"No longer in the sheet, but still in the league: match {numbers}. `league void` takes one out."
-        )
-    return remarks
+        return ConflictError("\n".join(lines))
+
+    def _store(self, found: Reconciled, new: dict[Summary, matches.Columns], replaced: list[int]) -> int | None:
+        session = self._session
+        sheet = self._keep_sheet(set_aside=bool(found.missing) and not replaced)
+        number = None
+        if new or replaced:
+            last = imports.last_match(session) + len(new)
+            file = str(self._path).encode(errors="replace").decode()
+            number = imports.add(session, tables.Import(file=file, tab=self._sheet.tab, time=players.now(), last=last))
+        self._roster.save(new.values())
+        self._update_known(found, sheet)
+        gone = {"voided": True, "withdrawn": True, "replaced_by": number, "sheet_id": sheet}
+        people.set_each(session, [{"number": match, **gone} for match in replaced])
+
+        days = people.of_days(session, {row.day for row in self._rows}, list(GAMES))
+        for row, columns in new.items():
+            position = days[row.day][-1].position if days.get(row.day) else 0
+            columns |= {"position": position, "sheet_id": sheet, "sheet_label": row.label, "import_id": number}
+        rows = list(new.values())
+        batches = range(0, len(rows), _ROWS_A_STATEMENT)
+        for first in self._reporter.track(batches, len(batches), "Storing"):
+            matches.add(session, rows[first : first + _ROWS_A_STATEMENT])
+
+        ids = {row: match.number for row, match in found.known.items()} | {row: new[row]["id"] for row in new}
+        moved = self._put_days_in_order(days, ids, set(replaced))
+        rating.rerate_days(session, [*new, *moved, *[self._stored[match] for match in replaced]], self._reporter)
+        return number
+
+    def _keep_sheet(self, set_aside: bool) -> int:
+        """Matches that are kept although the sheet lacks them stay behind, in a sheet without a path."""
+        here = [number for number, where in self._sheets.items() if where is Whereabouts.HERE]
+        own = here.pop() if here and not set_aside else None
+        imports.forget_paths(self._session, here)
+        return imports.keep_sheet(self._session, own, ascii(str(self._path)), self._sheet.tab)
+
+    def _update_known(self, found: Reconciled, sheet: int) -> None:
+        """From now on they are this sheet's, typed ones too, and have any scores that only the sheet gives."""
+        changes = []
+        for row, summary in found.known.items():
+            match = self._stored[summary.number]
+            scores = match.scores
+            if row.scores and not scores:
+                scores = [dict(row.scores)[self._roster.by_id[player].key] for player in match.players]
+            if (match.sheet_id, match.sheet_label, match.scores) != (sheet, row.label, scores):
+                changes.append({"number": match.id, "sheet_id": sheet, "sheet_label": row.label, "scores": scores})
+        people.set_each(self._session, changes)
+
+    def _put_days_in_order(
+        self, before: dict[str, list[tables.Match]], ids: dict[Summary, int], replaced: set[int]
+    ) -> list[tables.Match]:
+        """New matches were added at the end of their days. Gives the older matches of the days where that is wrong."""
+        listed, orders, moved = defaultdict(list), [], []
+        for row in self._rows:
+            listed[row.day].append(ids[row])
+        for day, older in before.items():
+            present = [match.id for match in older]
+            order = order_of_day(present, listed[day], replaced)
+            if order[: len(present)] != present:
+                orders.append(order)
+                moved += older
+        people.put_in_order(self._session, orders)
+        if orders:
+            self._notes.append(f"The matches of {counted(len(orders), 'day')} are put in the sheet's order.")
+        return moved
+
+
+def _summary_of_row(at: int, result: Entered) -> Summary:
+    summary = Summary.of(at, result.game, result.day, [name.key for name in result.names], result.ranks, result.scores)
+    summary.label = result.label
+    return summary

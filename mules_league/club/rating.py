@@ -1,7 +1,8 @@
 """Keeping people's ratings in step with their matches."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Protocol
 
 from mules_league.progress import SILENT, Reporter
 from mules_league.ratings.people import Ledger, Step
@@ -13,6 +14,11 @@ from mules_league.store.pairings import ALL, Scope
 from mules_league.store.people import BEGINNING, Moment
 
 _STEPS_HELD = 20_000
+
+
+class Dated(Protocol):
+    game: str
+    day: str
 
 
 def skills(session: Session, game: str, scope: Scope = ALL) -> dict[int, Skill]:
@@ -43,6 +49,15 @@ def rerate(session: Session, game: str, start: Moment, reporter: Reporter = SILE
     ledger = Ledger()
     ledger.skills.update(people.wind_back(session, game, start))
     _rate_and_store(session, ledger, Filter(game=game), start, reporter)
+
+
+def rerate_days(session: Session, changed: Iterable[Dated], reporter: Reporter) -> None:
+    """After changes to these matches: rate each game afresh from the first of their days."""
+    first: dict[str, str] = {}
+    for match in changed:
+        first[match.game] = min(match.day, first.get(match.game, match.day))
+    for game, day in first.items():
+        rerate(session, game, (day, 0, 0), reporter)
 
 
 def steps(session: Session, ledger: Ledger, wanted: Filter, start: Moment, reporter: Reporter) -> Iterator[list[Step]]:

@@ -1,86 +1,172 @@
-"""Telling a sheet's new rows from those that the league has already, and from those edited since."""
+"""What importing a sheet comes to, given the matches that the league has. The manual has the rule in words."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from operator import attrgetter
+from enum import Enum, auto
 
 from msgspec import Struct
 
 
-class Facts(Struct, eq=False):
-    """What a stored match and a match in a sheet can be compared by."""
+class Summary(Struct, eq=False):
+    """What a stored match and a match in a sheet are compared by."""
 
     number: int
     """The match's id, or its place in the sheet."""
-    label: str | None
     game: str
     day: str
-    players: tuple[str, ...]
-    """Their keys, sorted; `ranks` and `scores` follow this order."""
-    ranks: tuple[int, ...]
-    scores: tuple[int, ...] | None
+    ranks: frozenset[tuple[str, int]]
+    """Each player's key and rank."""
+    scores: frozenset[tuple[str, int]] | None
+    label: str | None = None
     sheet: int | None = None
     void: bool = False
+
+    @classmethod
+    def of(
+        cls, number: int, game: str, day: str, keys: Sequence[str], ranks: Sequence[int], scores: Sequence[int] | None
+    ) -> "Summary":
+        points = frozenset(zip(keys, scores, strict=True)) if scores else None
+        return cls(number, game, day, frozenset(zip(keys, ranks, strict=True)), points)
+
+    @property
+    def players(self) -> frozenset[str]:
+        return frozenset(key for key, _ in self.ranks)
+
+
+class Whereabouts(Enum):
+    """Where an earlier sheet is, seen from the one being imported."""
+
+    HERE = auto()
+    ANOTHER_TAB = auto()
+    ELSEWHERE = auto()
+    GONE = auto()
+    """Its file is no longer there, so this one may be it under a new name."""
 
 
 @dataclass
 class Reconciled:
-    new: list[Facts]
-    known: list[tuple[Facts, Facts]]
-    """Each row with its stored match, as in `edited`."""
-    edited: list[tuple[Facts, Facts]]
-    dropped: list[Facts]
-    """Stored matches that this sheet once had."""
-    sheet: int | None
-    """The earlier sheet that this one continues."""
+    known: dict[Summary, Summary]
+    """The stored match for each row that has one."""
+    new: list[Summary]
+    missing: list[Summary]
+    """Stored matches that this sheet may have corrected or dropped. If there is one, the user has to decide."""
 
 
-_SAME = ("game", "day", "players", "ranks")
-# A row is an edit of a match if they agree in one of these ways. The surer it is that the match came from
-# this very sheet, the less they need to share.
-_EDIT_OF_ANY_SHEET = [("label", "day", "game", "players")]
-_EDIT_OF_SAME_PATH = [("label", "day"), ("day", "players"), ("players", "ranks", "scores"), ("day",)]
-_EDIT_OF_SAME_SHEET = [("label", "day"), ("label", "players"), ("day", "players"), ("label",)]
+def reconcile(rows: Sequence[Summary], stored: Sequence[Summary], sheets: Mapping[int, Whereabouts]) -> Reconciled:
+    """`stored` has no `sheet` for a match that was typed in."""
+    if not stored:
+        return Reconciled({}, list(rows), [])
+    by_sheet: defaultdict[int | None, list[Summary]] = defaultdict(list)
+    for match in stored:
+        by_sheet[match.sheet].append(match)
+    typed = by_sheet.pop(None, [])
+    where = {sheet: sheets[sheet] for sheet in by_sheet if sheet is not None}
+    here = {sheet for sheet in where if where[sheet] is Whereabouts.HERE}
+    labels = {row.label for row in rows}
+    apart = {sheet for sheet in where.keys() - here if _is_apart(by_sheet[sheet], where[sheet], labels)}
+
+    known = _pair(rows, [match for match in stored if match.sheet in here])
+    others = [match for match in stored if match.sheet not in here and match.sheet not in apart]
+    known |= _pair([row for row in rows if row not in known], others)
+    new = [row for row in rows if row not in known]
+
+    earlier = here | {match.sheet for match in known.values() if match.sheet is not None}
+    likeness = _Likeness(new)
+    earlier |= {sheet for sheet in where if likeness.is_a_copy_of(by_sheet[sheet], where[sheet], sheet in apart)}
+    spare = {match for match in stored if not match.void} - set(known.values())
+    retyped = _pair_by(lambda one: (one.game, one.day, one.players), new, [m for m in typed if m in spare])
+    missing = [match for match in stored if match in spare and match.sheet in earlier]
+    return Reconciled(known, new, missing + list(retyped.values()))
 
 
-def _any(_: Facts) -> bool:
-    return True
+def _is_apart(matches: list[Summary], where: Whereabouts, labels: set[str | None]) -> bool:
+    """Whether a like result in that sheet is another game: it is on another tab, or has other numbers or times."""
+    theirs = {match.label for match in matches}
+    return where is Whereabouts.ANOTHER_TAB or (None not in labels | theirs and labels.isdisjoint(theirs))
 
 
-def reconcile(rows: list[Facts], stored: list[Facts], sheets_at_path: set[int]) -> Reconciled:
-    """Each row is paired with one stored match at most, so two like games on one day both count."""
-    unpaired, spare = dict.fromkeys(rows), dict.fromkeys(sorted(stored, key=attrgetter("void")))
+class _Likeness:
+    """Tells whether the new rows could be another sheet's matches, corrected."""
 
-    def pair(
-        fields: Iterable[str], match_if: Callable[[Facts], bool] = _any, row_if: Callable[[Facts], bool] = _any
-    ) -> list[tuple[Facts, Facts]]:
-        key, labelled = attrgetter(*fields), "label" in fields
-        waiting: defaultdict[Hashable, deque[Facts]] = defaultdict(deque)
-        for match in filter(match_if, spare if unpaired else ()):
-            if match.label or not labelled:
-                waiting[key(match)].append(match)
-        candidates = filter(row_if, unpaired if waiting else ())
-        pairs = [(row, waiting[key(row)].popleft()) for row in candidates if waiting.get(key(row))]
-        for row, match in pairs:
-            del unpaired[row], spare[match]
-        return pairs
+    def __init__(self, new: Sequence[Summary]) -> None:
+        self._evenings = {(row.game, row.day, player) for row in new for player in row.players}
+        self._dated_results = set(map(_dated_result, new))
+        self._results = Counter(map(_result, new))
+        self._misdated_results = Counter(map(_misdated_result, new))
 
-    known = pair(("label", *_SAME, "scores")) + pair((*_SAME, "scores"))
-    known += pair(_SAME, lambda match: not match.scores) + pair(_SAME, row_if=lambda row: not row.scores)
-    shared = Counter(match.sheet for _, match in known if match.sheet)
-    related, edited = sheets_at_path | shared.keys(), []
-    for sheets, ways in (
-        ({match.sheet for match in spare if match.sheet}, _EDIT_OF_ANY_SHEET),
-        (shared.keys(), _EDIT_OF_SAME_SHEET),
-        (related, _EDIT_OF_SAME_PATH),
-    ):
-        missing = {match for match in spare if match.sheet in sheets and not match.void}
-        for fields in ways:
-            edited += pair(fields, missing.__contains__)
-    # Where neither has a match number, nothing else tells a corrected copy from a second sheet of that evening.
-    edited += pair(
-        ("day", "game", "players"), lambda m: bool(m.sheet) and not (m.label or m.void), lambda r: not r.label
-    )
-    dropped = [match for match in spare if match.sheet in related and not match.void]
-    return Reconciled(list(unpaired), known, edited, dropped, shared.most_common(1)[0][0] if shared else None)
+    def is_a_copy_of(self, matches: list[Summary], where: Whereabouts, apart: bool) -> bool:
+        if where is Whereabouts.ANOTHER_TAB:
+            return any(_dated_result(match) in self._dated_results for match in matches)
+        if not apart and any((m.game, m.day, player) in self._evenings for m in matches for player in m.players):
+            return True
+        if where is Whereabouts.GONE:
+            return Counter(map(_result, matches)) <= self._results
+        return Counter(map(_misdated_result, matches)) <= self._misdated_results
+
+
+def _result(one: Summary) -> Hashable:
+    return one.game, one.ranks, one.scores
+
+
+def _dated_result(one: Summary) -> Hashable:
+    return one.day, _result(one)
+
+
+def _misdated_result(one: Summary) -> Hashable:
+    """The same with the wrong year, or with day and month exchanged."""
+    return frozenset(one.day.split("-")[1:]), _result(one)
+
+
+def _pair(rows: Sequence[Summary], matches: Sequence[Summary]) -> dict[Summary, Summary]:
+    """Each match answers for one row, so two like games on one day both count. Scores count where both have them."""
+    pairs: dict[Summary, Summary] = {}
+
+    def pair_rest(key: Callable[[Summary], Hashable], left: Iterable[Summary], right: Iterable[Summary]) -> None:
+        taken = set(pairs.values())
+        free = sorted((match for match in right if match not in taken), key=lambda match: match.void)
+        pairs.update(_pair_by(key, [row for row in left if row not in pairs], free))
+
+    pair_rest(lambda one: (one.label, _dated_result(one)), [row for row in rows if row.label], matches)
+    pair_rest(_dated_result, rows, matches)
+    pair_rest(_dated_ranks, rows, [match for match in matches if not match.scores])
+    pair_rest(_dated_ranks, [row for row in rows if not row.scores], matches)
+    return pairs
+
+
+def _dated_ranks(one: Summary) -> Hashable:
+    return one.game, one.day, one.ranks
+
+
+def _pair_by(
+    key: Callable[[Summary], Hashable], rows: Sequence[Summary], matches: Sequence[Summary]
+) -> dict[Summary, Summary]:
+    waiting: defaultdict[Hashable, deque[Summary]] = defaultdict(deque)
+    for match in matches if rows else ():
+        waiting[key(match)].append(match)
+    return {row: queue.popleft() for row in rows if (queue := waiting.get(key(row)))}
+
+
+def order_of_day(present: Sequence[int], listed: Sequence[int], replaced: Collection[int]) -> list[int]:
+    """A day's matches after an import. Those `listed` by the sheet take its order, and the others stay where they are.
+
+    A new match goes where a `replaced` one was, or else beside its neighbours in the sheet.
+    """
+    stored, waiting = set(present), deque(listed)
+    slots = stored.intersection([*listed, *replaced])
+    order = []
+    for match in present:
+        if match not in slots:
+            order.append(match)
+            continue
+        slots.remove(match)
+        if match in replaced:
+            order += [match, waiting.popleft()] if waiting and waiting[0] not in stored else [match]
+        else:
+            while waiting[0] not in stored:
+                order.append(waiting.popleft())
+            order.append(waiting.popleft())
+        if not slots:
+            order += waiting
+            waiting.clear()
+    return order + list(waiting)

@@ -1,119 +1,158 @@
-"""Putting people's results into the league."""
+"""Turning the names in a result into the league's players, and adding those who are new."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import date
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
+from typing import NamedTuple
 
-from mules_league.club import rating
-from mules_league.club.result import Entered, Name, from_words
-from mules_league.errors import InputError
-from mules_league.progress import SILENT, Reporter
+from msgspec import structs
+
+from mules_league.bots import HOUSE
+from mules_league.club.result import Entered, Name, read_name
+from mules_league.errors import InputError, NotFoundError
+from mules_league.names import closest, label_of
 from mules_league.ratings.skill import Skill
-from mules_league.store import matches, players, ratings
+from mules_league.store import matches, people, players
 from mules_league.store.database import Session
-from mules_league.store.tables import Player
+from mules_league.text import counted
 
 BotSkills = Callable[[str], Mapping[int, Skill]]
 """Gives the bots' ratings in a game."""
-_MOST_HINTS = 200
-"""Looking for close names takes quadratic time, and nobody reads more than this."""
+MOST_NAMED = 20
+_MOST_COMPARISONS = 8000
+"""Looking for close names takes quadratic time, so in a very large sheet only the first newcomers get a hint."""
+
+
+class Member(NamedTuple):
+    id: int
+    name: str
+    key: str
+    version: int
+    active: bool
+
+    @property
+    def label(self) -> str:
+        return label_of(self.name, self.version)
 
 
 class Roster:
-    """Finds players by name, and adds those who are new."""
+    """Nobody is stored before `save`."""
 
-    def __init__(self, session: Session, bot_skills: BotSkills) -> None:
-        self._session = session
-        self._by_name: dict[Name, Player] = {}
-        self._bot_skills = cache(bot_skills)
-        self.newcomers: list[str] = []
-        """A sentence for each."""
+    def __init__(self, session: Session, bot_skills: BotSkills = lambda _: {}) -> None:
+        self._session, self._bot_skills = session, cache(bot_skills)
+        self.by_id = {p.id: Member(p.id, p.name, p.key, p.version, p.active) for p in people.everyone(session)}
+        self._by_key = {member.key: member for member in self.by_id.values()}
+        self._former_names = people.former_names(session)
+        self._first_new_id = max(self.by_id, default=0) + 1
+        self._new: list[Member] = []
+        self._bots: dict[Name, Member] = {}
+        self._returned: list[str] = []
+
+    @property
+    def keys(self) -> set[str]:
+        return set(self._by_key)
+
+    @property
+    def newcomers(self) -> list[str]:
+        return [member.name for member in self._new if not member.version]
+
+    def hints(self) -> dict[str, Member]:
+        """By a newcomer's name: a player before them whose name is close to it."""
+        earlier = [key for key, member in self._by_key.items() if member.id < self._first_new_id]
+        hints, comparisons = {}, 0
+        for member in self._new:
+            close = self._former_names.get(member.key)
+            if close is None and comparisons < _MOST_COMPARISONS:
+                close, comparisons = closest(member.name, earlier), comparisons + len(earlier)
+            if close:
+                hints[member.name] = self._by_key[close]
+            earlier.append(member.key)
+        return hints
+
+    def remarks(self) -> list[str]:
+        """On who is new, those with a hint first, and on who is back."""
+        hints = {name: f" Did you mean {member.name}?" for name, member in self.hints().items()}
+        named = sorted(self.newcomers, key=lambda name: name not in hints)[:MOST_NAMED]
+        remarks = [f"{name} is a new player.{hints.get(name, '')}" for name in named]
+        if more := len(self.newcomers) - len(named):
+            remarks.append(f"… and {counted(more, 'more new player')}.")
+        return remarks + self.returns()
+
+    def returns(self) -> list[str]:
+        return [f"{name} is back from retirement." for name in self._returned[:MOST_NAMED]]
+
+    def use_current_names(self, results: Sequence[Entered]) -> list[str]:
+        """A sheet may still use a name that was changed or merged in the league. Gives notes."""
+        notes = {}
+        for result in results:
+            for seat, name in enumerate(result.names):
+                if known := self._by_key.get(name.key):
+                    if known.version and name.version is None:
+                        notes[name.key] = f"{name.text} is taken to be the bot of that name."
+                elif name.key in self._former_names:
+                    current = self._by_key[self._former_names[name.key]].name
+                    notes[name.key] = f"{name.text} is taken to be {current}, as renamed in the league."
+                    result.names[seat] = structs.replace(read_name(current), version=name.version)
+        return list(notes.values())
 
     def columns_for(self, result: Entered) -> matches.Columns:
         """The columns of the Match."""
         given = result.yardsticks or [None] * len(result.names)
-        seated = [self.player(name, rated=bool(belief)) for name, belief in zip(result.names, given, strict=True)]
-        if all(player.version for player in seated):
+        seated = [self.member(name, rated=bool(belief)) for name, belief in zip(result.names, given, strict=True)]
+        if all(member.version for member in seated):
             raise InputError("All these players are bots, whose ratings move only in tournaments. Name a person.")
-        if len({player.id for player in seated}) < len(seated):
+        if len(set(seated)) < len(seated):
             raise InputError("Two of these names mean the same player, but a player has one seat.")
         yardsticks = []
-        for player, belief in zip(seated, given, strict=True):
-            skill = self._bot_skills(result.game).get(player.id, Skill()) if player.version else None
+        for member, belief in zip(seated, given, strict=True):
+            skill = self._bot_skills(result.game).get(member.id, Skill()) if member.version else None
             yardsticks.append(skill and (belief or (skill.mu, skill.sigma)))
         return {
             "game": result.game,
             "day": result.day,
-            "players": [player.id for player in seated],
+            "players": [member.id for member in seated],
             "ranks": result.ranks,
             "scores": result.scores,
             "yardsticks": yardsticks,
         }
 
-    def player(self, name: Name, rated: bool = False) -> Player:
+    def member(self, name: Name, rated: bool = False) -> Member:
         """A bot that the league does not have is added too, if it comes `rated`."""
-        if name not in self._by_name:
-            self._by_name[name] = self._look_up(name, rated)
-        return self._by_name[name]
+        known = self._by_key.get(name.key)
+        if name.version is None and not (known and known.version):
+            return known or self._add_person(name)
+        if name not in self._bots:
+            self._bots[name] = self._bot(name, rated)
+        return self._bots[name]
 
-    def _look_up(self, name: Name, rated: bool) -> Player:
-        session, versions = self._session, players.versions_of(self._session, name.text)
-        if name.version is None:
-            return players.find(session, name.text) if versions else self._add(name)
-        if rated and name.version and all(player.version not in (0, name.version) for player in versions):
+    def save(self, new_matches: Iterable[matches.Columns], *, corrected: bool = False) -> None:
+        """Before these matches are stored. Whoever retired is back, unless the match is an old or a `corrected` one."""
+        people.add(self._session, [member._asdict() | {"added": players.now()} for member in self._new])
+        latest: dict[int, str] = {}
+        for match in () if corrected else new_matches:
+            for member in map(self.by_id.__getitem__, match["players"]):
+                if not member.active and not member.version:
+                    latest[member.id] = max(match["day"], latest.get(member.id, ""))
+        back = [person for person, day in latest.items() if day >= people.last_day(self._session, person)]
+        people.bring_back(self._session, back)
+        self._returned = [self.by_id[person].name for person in back]
+
+    def _bot(self, name: Name, rated: bool) -> Member:
+        namesakes = [member for member in self.by_id.values() if member.key == name.key]
+        for member in self._new:
+            if member.key == name.key and name.version in (None, member.version):
+                return member
+        if rated and name.version and all(member.version not in (0, name.version) for member in namesakes):
             return self._add(name)
-        return players.find(session, f"{name.text}@{name.version}")
+        label = name.text if name.version is None else f"{name.text}@{name.version}"
+        return self.by_id[players.find(self._session, label).id]
 
-    def _add(self, name: Name) -> Player:
-        if not name.version:
-            hinting = len(self.newcomers) < _MOST_HINTS
-            close = players.close_name(self._session, name.text) if hinting else None
-            hint = f" Did you mean {close}?" if close else ""
-            self.newcomers.append(f"{name.text} is a new player.{hint}")
-        version = name.version or 0
-        player = Player(name=name.text, key=name.key, version=version, active=not version, added=players.now())
-        return players.add(self._session, player)
+    def _add_person(self, name: Name) -> Member:
+        if name.key.startswith("h") and (slip := closest(name.text, HOUSE)):
+            raise NotFoundError(f"Nobody in this league is called {name.text!r}. Did you mean {slip}?")
+        return self._add(name)
 
-
-@dataclass
-class RatingChange:
-    match: int
-    rank: int
-    name: str
-    """With its version, for a bot."""
-    before: float
-    rating: float
-    mu: float
-    sigma: float
-    fixed: bool
-    """Whether this is a bot, whose rating people's games do not move."""
-
-
-def record_words(
-    session: Session, game: str, day: str, words: Sequence[str], bot_skills: BotSkills, reporter: Reporter = SILENT
-) -> list[RatingChange]:
-    return record(session, from_words(game, day, words, players.keys(session)), bot_skills, reporter)
-
-
-def record(
-    session: Session, result: Entered, bot_skills: BotSkills, reporter: Reporter, played: matches.Columns | None = None
-) -> list[RatingChange]:
-    """Store and rate one match. `played` holds its further columns, if the league refereed it."""
-    roster = Roster(session, bot_skills)
-    row = roster.columns_for(result) | (played or {})
-    before = ratings.of_people(session, row["players"])
-    matches.add(session, [row])
-    rating.rerate(session, result.game, (result.day, row["id"]), reporter)
-    after, changes = ratings.of_people(session, row["players"]), []
-    for name, rank, yardstick in zip(result.names, result.ranks, row["yardsticks"], strict=True):
-        player, start = roster.player(name), Skill(*yardstick or ())
-        was, now = (skills.get((result.game, player.id), start) for skills in (before, after))
-        changes.append(
-            RatingChange(row["id"], rank, player.label, was.rating, now.rating, now.mu, now.sigma, player.is_bot)
-        )
-    for remark in roster.newcomers:
-        reporter.note(remark, "warning")
-    if result.day > date.today().isoformat():
-        reporter.note(f"{result.day} is in the future.", "warning")
-    return sorted(changes, key=lambda change: change.rank)
+    def _add(self, name: Name) -> Member:
+        member = Member(self._first_new_id + len(self._new), name.text, name.key, name.version or 0, not name.version)
+        self._new.append(member)
+        self.by_id[member.id] = self._by_key[member.key] = member
+        return member

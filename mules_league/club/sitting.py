@@ -10,9 +10,10 @@ from mules_league.arena.block import conditions_for
 from mules_league.arena.referee import Chooser, referee
 from mules_league.arena.sandboxed_bot import Usage, seated
 from mules_league.arena.seeds import draws
-from mules_league.club import roster
+from mules_league.club import recording
 from mules_league.club.result import Entered, Name, check_players, read_name
-from mules_league.errors import InputError
+from mules_league.club.roster import BotSkills, Roster
+from mules_league.errors import InputError, NotFoundError
 from mules_league.games import GAMES, Event, State, View
 from mules_league.games.record import Forfeit, Record
 from mules_league.names import game_named
@@ -54,6 +55,8 @@ class Sitting:
     labels: list[str]
     sources: list[Source | None]
     """By seat; None for a person."""
+    remarks: list[str]
+    """On who is new."""
 
     def play(self, seed: str, choose: Callable[[View], Event], watch: Callable[[GameUnderWay], object]) -> Record:
         rules = self.conditions.rules()
@@ -74,39 +77,45 @@ class Sitting:
         return game.record
 
 
-def arrange(session: Session, words: Sequence[str], typed: Mapping[str, object], sandboxed: bool) -> Sitting:
-    """`words` are the players by seat, perhaps after the game. The user and a house bot fill in."""
+def arrange(
+    session: Session, words: Sequence[str], typed: Mapping[str, object], *, sandboxed: bool, new: bool
+) -> Sitting:
+    """`words` are the players by seat, perhaps after the game. The user and a house bot fill in.
+
+    A name that may be a slip for a bot's is refused, unless it is said to be `new`.
+    """
     with suppress(InputError, IndexError):
         typed, words = {**typed, "game": game_named(words[0])}, words[1:]
     settings = settings_of(session).changed(typed)
-    game, names, known = (
-        settings.game_names[0],
-        [read_name(word) for word in words],
-        roster.Roster(session, bot_skills=lambda _: {}),
-    )
-    if all(known.player(name).is_bot for name in names):
+    game, names, roster = settings.game_names[0], [read_name(word) for word in words], Roster(session)
+    named = [roster.member(name) for name in names]
+    for name, close in roster.hints().items():
+        if close.version and not new:
+            raise NotFoundError(
+                f"Nobody in this league is called {name!r}. Did you mean {close.name}? If it is a person, pass `--new`."
+            )
+    if all(member.version for member in named):
         names.insert(0, _user())
     if len(names) == 1:
         names.append(read_name(OPPONENT))
-    at_table = [known.player(name) for name in names]
-    check_players(game, [read_name(player.label) for player in at_table])
-    bots = [players.find_bot(session, player.label) for player in at_table if player.is_bot]
+    at_table = [roster.member(name) for name in names]
+    check_players(game, [read_name(member.label) for member in at_table])
+    bots = [players.find_bot(session, member.label) if member.version else None for member in at_table]
     for bot in bots:
-        if game not in bot.games:
+        if bot and game not in bot.games:
             raise InputError(f"{bot.label} does not play {GAMES[game].title}. Choose another game or bot.")
-    by_seat = [sources.of(session, player) if player.is_bot else None for player in at_table]
-    return Sitting(
-        conditions_for(game, settings, sandboxed, len(at_table)), [player.label for player in at_table], by_seat
-    )
+    by_seat = [sources.of(session, bot) if bot else None for bot in bots]
+    labels = [member.label for member in at_table]
+    return Sitting(conditions_for(game, settings, sandboxed, len(at_table)), labels, by_seat, roster.remarks())
 
 
 def store(
-    session: Session, sitting: Sitting, record: Record, bot_skills: roster.BotSkills, reporter: Reporter
-) -> list[roster.RatingChange]:
+    session: Session, sitting: Sitting, record: Record, bot_skills: BotSkills, reporter: Reporter
+) -> list[recording.RatingChange]:
     names, conditions = [read_name(label) for label in sitting.labels], sitting.conditions
     result = Entered(conditions.game, date.today().isoformat(), names, record.ranks, record.scores)
     played = matches.columns_of(record) | {"layout_id": matches.layout_id(session, conditions.options)}
-    return roster.record(session, result, bot_skills, reporter, played)
+    return recording.record(session, Roster(session, bot_skills), result, reporter, new_game=True, played=played)
 
 
 def _user() -> Name:

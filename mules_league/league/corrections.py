@@ -1,10 +1,12 @@
 """Putting things right: voiding, renaming and retiring."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from mules_league.errors import UsageError
 from mules_league.league.base import Base
-from mules_league.store import matches, players
+from mules_league.store import matches as stored_matches
+from mules_league.store import players
 from mules_league.store.database import Session
 
 
@@ -22,39 +24,57 @@ class Retired(NamedTuple):
 
 
 class Corrections(Base):
-    def void(self, match: int | None = None, *, tournament: int | None = None, undo: bool = False) -> bool:
-        """Take a match or a tournament out of the ratings, or put it back. Gives False if it was so already."""
+    def void(
+        self, *matches: int, tournament: int | None = None, import_: int | None = None, undo: bool = False
+    ) -> list[int]:
+        """Take matches, a tournament or an import out of the ratings, or put them back: all of them, or none.
+
+        Gives the numbers of those that were not so already.
+        """
+        from mules_league.club.imports import void_import
+        from mules_league.tournament.corrections import void_tournament
+
+        def change(session: Session) -> list[int]:
+            if tournament is not None:
+                return [tournament] if void_tournament(session, tournament, not undo) else []
+            if import_ is not None:
+                return [import_] if void_import(session, import_, not undo, self._reporter) else []
+            return self._void_matches(session, matches, not undo)
+
+        if bool(matches) + (tournament is not None) + (import_ is not None) != 1:
+            raise UsageError("Name either matches, a `--tournament N` or an `--import N`.")
+        return self._database.change(change)
+
+    def _void_matches(self, session: Session, numbers: Sequence[int], void: bool) -> list[int]:
         from mules_league.club import corrections as of_people
         from mules_league.tournament import corrections as of_bots
 
-        def change(session: Session) -> bool:
-            if match is None:
-                return of_bots.void_tournament(session, tournament or 0, not undo)
-            found = matches.get(session, match)
-            if found.voided != undo:
-                return False
-            if found.tournament_id is None:
-                of_people.void_match(session, found, not undo, self._reporter)
-            else:
-                of_bots.void_match(session, found, not undo)
-            return True
+        found = [stored_matches.get(session, number) for number in dict.fromkeys(numbers)]
+        changing = [match for match in found if match.voided != void]
+        of_people.void_matches(session, [m for m in changing if m.tournament_id is None], void, self._reporter)
+        for match in changing:
+            if match.tournament_id is not None:
+                of_bots.void_match(session, match, void)
+        return [match.id for match in changing]
 
-        if (match is None) == (tournament is None):
-            raise UsageError("Name either a match or a `--tournament`.")
-        return self._database.change(change)
+    def rename(self, old: str, new: str, *, merge: bool = False, undo: bool = False) -> Renamed:
+        """Rename a player, or with `merge` make two people one. `undo` parts the two again."""
+        from mules_league.club.corrections import rename, unmerge
 
-    def rename(self, old: str, new: str, *, merge: bool = False) -> Renamed:
-        """Rename a player, or with `merge` make two people one."""
-        from mules_league.club.corrections import rename
-
+        if undo:
+            return Renamed(*self._database.change(lambda session: unmerge(session, old, new, self._reporter)))
         return Renamed(*self._database.change(lambda session: rename(session, old, new, merge, self._reporter)))
 
-    def retire(self, *names: str) -> list[Retired]:
-        """Take bots out of tournaments. Their games stay."""
+    def retire(self, *names: str, undo: bool = False) -> list[Retired]:
+        """Take bots out of tournaments, and people off the leaderboard until they next play. Their games stay."""
 
         def retire_one(session: Session, name: str) -> Retired:
-            bot = players.find_bot(session, name)
-            was_active, bot.active = bot.active, False
-            return Retired(bot.label, was_active)
+            player = players.find(session, name)
+            if player.is_bot:
+                player = players.find_bot(session, name)
+                if undo:
+                    raise UsageError(f"{player.name} is a bot. `league submit {player.label}` brings it back.")
+            was_active, player.active = player.active, undo
+            return Retired(player.label, was_active)
 
         return self._database.change(lambda session: [retire_one(session, name) for name in names])

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from statistics import fmean, median
+from functools import lru_cache
+from statistics import median
 from typing import NamedTuple
 
 import trueskill
@@ -13,6 +14,8 @@ from mules_league.ratings.skill import MODEL, Belief, Skill
 
 _GREATEST_GAP = 60.0
 """In mu, from the middle of the table. An upset across much more than twice this would underflow in the package."""
+_SETTLED_IN_A_TIE = 0.01
+"""Saves the package a pass in each direction. That moves mu by 0.0002 at most, and the direction by up to 0.07."""
 
 
 class ClubMatch(NamedTuple):
@@ -61,17 +64,30 @@ def rate(beliefs: Sequence[Belief], ranks: Sequence[int]) -> list[Belief]:
     rated in both directions, and players who are just alike share their results.
     """
     players = [(rank, mu, sigma) for rank, (mu, sigma) in zip(ranks, beliefs, strict=True)]
-    lines = {tuple(sorted(players)), tuple(sorted(players, key=lambda player: (player[0], -player[1], -player[2])))}
+    line = tuple(sorted(players))
+    if len(set(ranks)) == len(ranks):
+        after = _update(line, trueskill.DELTA)
+        return [after[line.index(player)] for player in players]
+    mirrored = tuple(sorted(players, key=lambda player: (player[0], -player[1], -player[2])))
     results = defaultdict(list)
-    for line in sorted(lines):
-        for player, belief in zip(line, _update(line), strict=True):
+    for direction in (line, mirrored) if len(line) > 2 else (line,):
+        for player, belief in zip(direction, _update(direction, _SETTLED_IN_A_TIE), strict=True):
             results[player].append(belief)
-    return [(fmean(mu for mu, _ in results[key]), fmean(sigma for _, sigma in results[key])) for key in players]
+    return [_mean(results[player]) for player in players]
 
 
-def _update(line: Sequence[tuple[int, float, float]]) -> list[Belief]:
+def _mean(beliefs: Sequence[Belief]) -> Belief:
+    mus, sigmas = zip(*beliefs, strict=True)
+    return sum(mus) / len(mus), sum(sigmas) / len(sigmas)
+
+
+@lru_cache(maxsize=4096)  # the two directions are often the same, and so are newcomers' first games
+def _update(line: tuple[tuple[int, float, float], ...], settled: float) -> tuple[Belief, ...]:
     ranks, mus, sigmas = zip(*line, strict=True)
-    middle = median(mus)
-    within_reach = [min(max(mu, middle - _GREATEST_GAP), middle + _GREATEST_GAP) for mu in mus]
-    rated = MODEL.rate([(trueskill.Rating(*belief),) for belief in zip(within_reach, sigmas, strict=True)], ranks)
-    return [(new.mu + (mu - used), new.sigma) for (new,), mu, used in zip(rated, mus, within_reach, strict=True)]
+    within_reach: Sequence[float] = mus
+    if max(mus) - min(mus) > _GREATEST_GAP:
+        middle = median(mus)
+        within_reach = [min(max(mu, middle - _GREATEST_GAP), middle + _GREATEST_GAP) for mu in mus]
+    teams = [(trueskill.Rating(*belief),) for belief in zip(within_reach, sigmas, strict=True)]
+    rated = MODEL.rate(teams, ranks, min_delta=settled)
+    return tuple((new.mu + (mu - used), new.sigma) for (new,), mu, used in zip(rated, mus, within_reach, strict=True))

@@ -1,50 +1,107 @@
-"""What only people's games need: their order of play, former names, and the sheets that they came from."""
+"""What only people's games need: their order of play, and people's names, former names and merges."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, func, tuple_, update
+from msgspec import json
+from sqlalchemy import ColumnElement, Select, bindparam, delete, func, insert, tuple_, update
 from sqlmodel import Session, col, select
 
 from mules_league.ratings.people import ClubMatch
 from mules_league.ratings.skill import Skill
+from mules_league.store import matches
 from mules_league.store.matches import OF_PEOPLE, Filter
 from mules_league.store.ratings import skill_of
-from mules_league.store.tables import Alias, CurvePoint, Match, Player, Rating, Sheet
+from mules_league.store.tables import Alias, Appearance, CurvePoint, Match, Merge, Player, Rating
 
-Moment = tuple[str, int]
-"""A day, and a match's id: people's games are rated in this order."""
-BEGINNING: Moment = ("", 0)
+Moment = tuple[str, int, int]
+"""A match's day, position and id: people's games are rated in this order."""
+BEGINNING: Moment = ("", 0, 0)
+_ORDER = (col(Match.day), col(Match.position), col(Match.id))
+
+
+def among(values: Iterable[int | str]) -> Select[Any]:
+    """For `in_`, with any number of values: SQLite limits the parameters of a statement."""
+    return select(func.json_each(json.encode(list(values)).decode()).table_valued("value"))
 
 
 def to_rate(session: Session, wanted: Filter, start: Moment = BEGINNING) -> tuple[Iterator[ClubMatch], int]:
     """People's matches that are not void, in the order in which they are rated; and how many they are."""
     where = [OF_PEOPLE, ~col(Match.voided), _from(start), *wanted.conditions()]
     query = select(*[getattr(Match, name) for name in ClubMatch._fields]).where(*where)
-    in_order = query.order_by(col(Match.game), col(Match.day), col(Match.id)).execution_options(yield_per=1000)
+    in_order = query.order_by(col(Match.game), *_ORDER).execution_options(yield_per=1000)
     count = session.exec(select(func.count()).select_from(Match).where(*where)).one()
     return map(ClubMatch._make, session.connection().execute(in_order)), count
 
 
 def wind_back(session: Session, game: str, start: Moment) -> dict[tuple[str, int], Skill]:
     """Forget the ratings of all who played from this moment on. Gives those that they had just before it."""
-    later = select(Match.players).where(OF_PEOPLE, Match.game == game, _from(start))
-    seated = {player for players in session.exec(later) for player in players}
-    skills = {}
-    for person in seated.intersection(session.exec(select(Player.id).where(Player.version == 0))):
-        curve = (col(CurvePoint.player_id) == person) & (col(CurvePoint.game) == game)
-        before = tuple_(col(CurvePoint.day), col(CurvePoint.match_id)) < start
-        last = session.exec(select(CurvePoint).where(curve, before).order_by(col(CurvePoint.games).desc()).limit(1))
-        kept = 0
-        for point in last:
-            skills[game, person], kept = skill_of(point), point.games
-        session.exec(delete(CurvePoint).where(curve, col(CurvePoint.games) > kept))
-        session.exec(delete(Rating).where(col(Rating.player_id) == person, col(Rating.game) == game))
-    return skills
+    later = [OF_PEOPLE, col(Match.game) == game, col(Match.day) >= start[0], _from(start)]
+    seated = {player for players in session.exec(select(Match.players).where(*later)) for player in players}
+    people = select(Player.id).where(Player.version == 0, col(Player.id).in_(among(seated)))
+    curves = col(CurvePoint.player_id).in_(people) & (col(CurvePoint.game) == game)
+    run = session.connection().execute
+    run(delete(CurvePoint).where(curves, col(CurvePoint.match_id).in_(select(Match.id).where(*later))))
+    run(delete(Rating).where(col(Rating.player_id).in_(people), col(Rating.game) == game))
+    # Beside max(), SQLite takes the other columns from the row that has the maximum.
+    last_points = select(CurvePoint, func.max(CurvePoint.games)).where(curves).group_by(col(CurvePoint.player_id))
+    return {(game, point.player_id): skill_of(point) for point in run(last_points)}  # type: ignore[arg-type]
 
 
 def _from(start: Moment) -> ColumnElement[Any]:
-    return tuple_(col(Match.day), col(Match.id)) >= start
+    return tuple_(*_ORDER) >= start
+
+
+def of_days(session: Session, days: Collection[str], games: Collection[str]) -> dict[str, list[Match]]:
+    """Read-only rows of people's matches, void ones too, in the order of play."""
+    query = select(Match).where(OF_PEOPLE, col(Match.game).in_(games), col(Match.day).in_(among(days)))
+    found: dict[str, list[Any]] = defaultdict(list)
+    for match in session.connection().execute(query.order_by(*_ORDER)):
+        found[match.day].append(match)
+    return found
+
+
+def put_in_order(session: Session, days: Iterable[Sequence[int]]) -> None:
+    """Each is all the matches of one day."""
+    set_each(session, [{"number": match, "position": at} for day in days for at, match in enumerate(day)])
+
+
+def set_each(session: Session, changes: Sequence[Mapping[str, Any]]) -> None:
+    """Each has a match's `number`, and values for the same columns. None of them may be one that appearances use."""
+    if changes:
+        session.connection().execute(update(Match).where(col(Match.id) == bindparam("number")), changes)
+
+
+def stream_as_played(session: Session, wanted: Filter) -> Iterator[Match]:
+    """As `matches.stream`, except that each day's games of people come in the order of play."""
+    moved = select(Match.day).where(OF_PEOPLE, Match.position > 0)
+    query = select(Match).where(OF_PEOPLE, col(Match.day).in_(moved), *wanted.conditions()).order_by(*_ORDER)
+    by_day: dict[str, list[Any]] = defaultdict(list)
+    for row in session.connection().execute(query):
+        by_day[row.day].append(row)
+    turns = {day: iter(rows) for day, rows in by_day.items()}
+    for match in matches.stream(session, wanted):
+        yield next(turns[match.day]) if match.tournament_id is None and match.day in turns else match
+
+
+def everyone(session: Session) -> list[Player]:
+    """Read-only rows, which are several times quicker than models."""
+    return list(session.connection().execute(select(Player)))  # type: ignore[arg-type]
+
+
+def add(session: Session, players: Sequence[Mapping[str, Any]]) -> None:
+    if players:
+        session.connection().execute(insert(Player), [{"games": [], **player} for player in players])
+
+
+def last_day(session: Session, person: int) -> str:
+    """Of their matches, void or not."""
+    return session.exec(select(func.max(Match.day)).join(Appearance).where(Appearance.player_id == person)).one() or ""
+
+
+def bring_back(session: Session, retired: Collection[int]) -> None:
+    session.exec(update(Player).where(col(Player.id).in_(among(retired))).values(active=True))
 
 
 def former_names(session: Session) -> dict[str, str]:
@@ -58,16 +115,24 @@ def note_new_name(session: Session, old_key: str, new_key: str) -> None:
     session.merge(Alias(key=old_key, current_key=new_key))
 
 
-def remove(session: Session, person: Player) -> None:
+def merge_away(session: Session, person: Player, seats: list[tuple[int, int]]) -> None:
+    """Remove the person, and keep what it takes to bring them back."""
+    former = [old for old, new in former_names(session).items() if new == person.key]
+    kept = person.model_dump(include={"key", "name", "added", "active"})
+    session.add(Merge(**kept, seats=seats, former_keys=former))
     session.delete(person)
 
 
-def sheets_at(session: Session, path: str) -> set[int]:
-    return set(session.exec(select(Sheet.id).filter_by(path=path)))
+def latest_merge(session: Session, key: str) -> Merge | None:
+    return session.exec(select(Merge).filter_by(key=key).order_by(col(Merge.id).desc())).first()
 
 
-def keep_sheet(session: Session, number: int | None, path: str) -> int:
-    """Note the path of this sheet, or of a new one. Gives its id."""
-    sheet = session.merge(Sheet(id=number, path=path) if number else Sheet(path=path))
+def unmerge(session: Session, merge: Merge) -> Player:
+    """The person again, under their names but without matches."""
+    person = Player(**merge.model_dump(include={"key", "name", "added", "active"}))
+    session.exec(delete(Alias).where(col(Alias.key) == merge.key))
+    session.exec(update(Alias).where(col(Alias.key).in_(merge.former_keys)).values(current_key=merge.key))
+    session.add(person)
+    session.delete(merge)
     session.flush()
-    return sheet.id
+    return person

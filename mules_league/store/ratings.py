@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from msgspec import structs
-from sqlalchemy import delete, insert
+from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
 from mules_league.ratings.people import Step
@@ -29,7 +29,8 @@ def games_rated(session: Session) -> set[str]:
 
 def replace_bots(session: Session, game: str, skills: Mapping[int, BotSkill]) -> None:
     session.exec(delete(Rating).where(_OF_BOTS, col(Rating.game) == game))
-    _save(session, Rating, [{"game": game, "player_id": bot, **structs.asdict(skill)} for bot, skill in skills.items()])
+    rows = [(game, bot, *structs.astuple(skill)) for bot, skill in skills.items()]
+    _save(session, Rating, ["game", "player_id", *BotSkill.__struct_fields__], rows)
 
 
 def of_people(session: Session, players: Iterable[int] | None = None) -> dict[tuple[str, int], Skill]:
@@ -41,16 +42,13 @@ def of_people(session: Session, players: Iterable[int] | None = None) -> dict[tu
 
 
 def save_people(session: Session, skills: Mapping[tuple[str, int], Skill]) -> None:
-    rows = [{"game": game, "player_id": player, **structs.asdict(skill)} for (game, player), skill in skills.items()]
-    _save(session, Rating, rows)
+    rows = [(game, player, *structs.astuple(skill)) for (game, player), skill in skills.items()]
+    _save(session, Rating, ["game", "player_id", *Skill.__struct_fields__], rows)
 
 
 def save_steps(session: Session, steps: Iterable[Step]) -> None:
-    rows = [
-        {"game": match.game, "player_id": player, "match_id": match.id, "day": match.day, **structs.asdict(skill)}
-        for player, match, skill in steps
-    ]
-    _save(session, CurvePoint, rows)
+    rows = [(match.game, player, match.id, match.day, *structs.astuple(skill)) for player, match, skill in steps]
+    _save(session, CurvePoint, ["game", "player_id", "match_id", "day", *Skill.__struct_fields__], rows)
 
 
 def forget_people(session: Session) -> None:
@@ -67,6 +65,9 @@ def all_curves(session: Session) -> Iterator[CurvePoint]:
     yield from session.connection().execute(select(CurvePoint))  # type: ignore[misc]
 
 
-def _save(session: Session, table: type[Rating | CurvePoint], rows: list[dict[str, Any]]) -> None:
+def _save(session: Session, table: type[Rating | CurvePoint], columns: list[str], rows: list[tuple[Any, ...]]) -> None:
+    """Past SQLAlchemy, which would take longer over a row than SQLite does."""
     if rows:
-        session.connection().execute(insert(table).prefix_with("OR REPLACE"), rows)
+        names, marks = ", ".join(f'"{name}"' for name in columns), ", ".join("?" * len(columns))
+        statement = f"INSERT OR REPLACE INTO {table.__tablename__} ({names}) VALUES ({marks})"
+        session.connection().exec_driver_sql(statement, rows)

@@ -1,0 +1,242 @@
+"""A sheet that changes: the league follows it, or asks. And an import can be taken back."""
+
+import gzip
+import random
+from pathlib import Path
+
+import openpyxl
+import pytest
+from conftest import ROOT, write
+
+from mules_league import League
+from mules_league.club.reconcile import Summary, Whereabouts, order_of_day, reconcile
+from mules_league.errors import ConflictError
+from mules_league.games.protocol import ranks_of
+
+RMR, SM = "run-mule-run", "stubborn-mules"
+DAYS = ["2026-09-13", "2026-09-20", "2026-09-27"]
+
+
+class Book:
+    """A club's results under random edits. Few days, names and scores, so that like rows are common."""
+
+    def __init__(self, seed, tabs):
+        self.rng, self.names, self.file = random.Random(seed), ["Ann", "Bob", "Cy"], 0
+        self.tabs = {f"{2026 + n}": [self.row(2026 + n) for _ in range(self.rng.randint(3, 5))] for n in range(tabs)}
+
+    def row(self, year):
+        seats = sorted(self.rng.sample(range(3), self.rng.randint(2, 3)))
+        return f"{year}{self.rng.choice(DAYS)[4:]}", {seat: self.rng.choice([0, 3, 4]) for seat in seats}
+
+    def edit(self):
+        """Gives whether it only added a row, re-sorted or renamed the file."""
+        rng, tab = self.rng, self.rng.choice(list(self.tabs))
+        rows, (day, scores) = self.tabs[tab], self.row(tab)
+        at = rng.randrange(len(rows))
+        kind = rng.choice(["add", "add", "correct", "delete", "sort", "name", "date", "rename"])
+        if kind == "add":
+            rows.insert(rng.randint(0, len(rows)), (day, scores))
+        elif kind == "correct":
+            rows[at] = rows[at][0], scores
+        elif kind == "delete" and len(rows) > 3:
+            del rows[at]
+        elif kind == "sort":
+            rng.shuffle(rows)
+        elif kind == "name":
+            self.names[rng.randrange(3)] += "y"
+        elif kind == "date":
+            rows[at] = day, rows[at][1]
+        elif kind == "rename":
+            self.file += 1
+        return kind in ("add", "sort", "rename")
+
+    def played(self, tab):
+        rows = sorted(self.tabs[tab], key=lambda row: row[0])
+        return [(day, {self.names[seat]: score for seat, score in scores.items()}) for day, scores in rows]
+
+    def save(self):
+        """With a number for each match, in its order of play."""
+        book = openpyxl.Workbook()
+        for tab, rows in self.tabs.items():
+            sheet = book.create_sheet(tab)
+            sheet.append(["Match", "Date", *self.names])
+            for number, (day, scores) in enumerate(rows, 1):
+                sheet.append([number, day, *map(scores.get, range(3))])
+        book.save(path := f"club {self.file}.xlsx")
+        return path
+
+
+def summary(number, day, scores):
+    return Summary.of(number, RMR, day, list(scores), ranks_of(list(scores.values())), list(scores.values()))
+
+
+def test_after_any_edits_the_rule_gives_the_final_sheet_or_asks():
+    asked = 0
+    for seed in range(1000):
+        book = Book(seed, tabs=1)
+        stored = [summary(number, *row) for number, row in enumerate(book.played("2026"))]
+        for match in stored:
+            match.sheet = 1
+        harmless = {book.edit() for _ in range(book.rng.randint(1, 3))} == {True}
+        rows = [summary(100 + number, *row) for number, row in enumerate(book.played("2026"))]
+        found = reconcile(rows, stored, {1: Whereabouts.GONE if book.file else Whereabouts.HERE})
+        assert not (harmless and found.missing), seed
+        asked += bool(found.missing)
+        # Whatever it names as missing is all that has to go.
+        gone = {match.number for match in found.missing}
+        for day in DAYS:
+            listed = [found.known.get(row, row).number for row in rows if row.day == day]
+            order = order_of_day([match.number for match in stored if match.day == day], listed, gone)
+            assert [number for number in order if number not in gone] == listed, seed
+        assert all((row.day, row.scores) == (match.day, match.scores) for row, match in found.known.items())
+    assert 300 < asked < 800
+
+
+def held(league):
+    matches = sorted(league.export(), key=lambda match: match.date)
+    return [(match.date, dict(zip(match.players, match.scores, strict=True))) for match in matches]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_league_follows_a_workbook_through_random_edits_or_asks_and_changes_nothing(league, seed):
+    club, book = League("club"), Book(seed, tabs=1 + seed % 2)
+    for _ in range(6):
+        path = book.save()
+        for tab in book.tabs:
+            before = held(club)
+            try:
+                club.import_sheet(path, game=RMR, sheet=tab)
+            except ConflictError:
+                assert held(club) == before
+                club.import_sheet(path, game=RMR, sheet=tab, edited="replace")
+        assert held(club) == [match for tab in book.tabs for match in book.played(tab)]
+        book.edit(), book.edit()
+    fresh = League("fresh")
+    for tab in book.tabs:
+        fresh.import_sheet(path, game=RMR, sheet=tab)
+    assert club.leaderboard() == fresh.leaderboard()
+    assert club.verify().found == 0
+
+
+@pytest.fixture
+def club(league):
+    return League("club")
+
+
+def bring(club, name, text, game=RMR, **options):
+    """In the text, `/` between spaces ends a line and `@` is a day."""
+    return club.import_sheet(write(name, text.replace(" / ", "\n").replace("@", DAYS[0])), game=game, **options)
+
+
+def winners(club):
+    return [match.players[match.ranks.index(1)] for match in club.export(people=True)]
+
+
+def test_a_forgotten_row_takes_its_place_and_typed_games_keep_theirs(club):
+    bring(club, "a.csv", "Date,Ann,Bob / @,4,1")
+    club.record(RMR, "Cy", "Ann", date=DAYS[0])
+    assert bring(club, "a.csv", "Date,Ann,Bob / @,0,3 / @,4,1").added == 1
+    assert winners(club) == ["Bob", "Ann", "Cy"]
+    assert club.verify().found == 0
+
+
+def test_sheets_with_other_numbers_times_players_or_days_add_up(club):
+    bring(club, "early.csv", "Match,Date,Ann,Bob / 1,@,1,0 / 2,@,0,1", SM)
+    bring(club, "late.csv", "Match,Date,Ann,Bob / 3,@,1,0", SM)
+    bring(club, "other table.csv", "Date,Cy,Di / @,1,0", SM)
+    bring(club, "next week.csv", f"Date,Cy,Di / {DAYS[1]},1,0", SM)
+    assert winners(club) == ["Ann", "Bob", "Ann", "Cy", "Cy"]
+
+
+def test_tabs_of_one_workbook_are_different_sheets_even_on_one_day(club):
+    book = openpyxl.Workbook()
+    for tab, scores in {"Round 1": (1, 0), "Round 2": (0, 1), "Copy": (1, 0)}.items():
+        sheet = book.create_sheet(tab)
+        sheet.append(["Date", "Ann", "Bob"]), sheet.append([DAYS[0], *scores])
+    book.save("club.xlsx")
+    assert [club.import_sheet("club.xlsx", game=SM, sheet=f"Round {n}").added for n in (1, 2, 1)] == [1, 1, 0]
+    with pytest.raises(ConflictError):
+        club.import_sheet("club.xlsx", game=SM, sheet="Copy")
+
+
+@pytest.mark.parametrize(
+    ("second", "first_is_gone"),
+    [
+        ("Date,Ann,Robert / @,4,1 / 2026-09-20,0,3", False),
+        ("Date,Ann,Rob / 2025-09-13,4,1", False),
+        ("Date,Ann,Rob / 2026-09-14,4,1", True),
+    ],
+    ids=["name", "year", "day"],
+)
+def test_a_corrected_copy_with_no_match_in_common_is_noticed(club, second, first_is_gone):
+    bring(club, "a.csv", "Date,Ann,Rob / @,4,1")
+    if first_is_gone:
+        Path("a.csv").unlink()
+    with pytest.raises(ConflictError, match="Match 1"):
+        bring(club, "b.csv", second)
+
+
+def test_a_row_that_differs_from_a_typed_game_is_asked_about(club):
+    club.record(RMR, "Ann:4", "Bob:1", "Cy:0", date=DAYS[0]), club.record(RMR, "Cy", "Ann", date=DAYS[0])
+    with pytest.raises(ConflictError, match="lacks 1 match"):
+        bring(club, "a.csv", "Date,Ann,Bob,Cy / @,4,2,0")
+    club.import_sheet("a.csv", game=RMR, edited="replace")
+    assert [match.scores for match in club.export()] == [[4, 2, 0], None]
+
+
+def test_an_import_is_taken_out_whole_and_put_back(league):
+    sheet = f"Date,Game,Ann,Bob\n{DAYS[0]},{RMR},4,1\n{DAYS[1]},{RMR},0,3\n"
+    league("import", write("a.csv", sheet)), league("void", 2)
+    first = league.ratings()
+    write("a.csv", sheet.replace("4,1", "1,4") + f"{DAYS[2]},{RMR},2,0")
+    assert "league void --import 2" in league("import", "a.csv", "--edited", "replace").out
+    second = league.ratings()
+    league("void", "--import", 2)
+    assert league.ratings() == first != second
+    assert [(row["added"], row["replaced"], row["void"]) for row in league.json("imports")] == [
+        (2, 0, False),
+        (2, 1, True),
+    ]
+    league("void", "--import", 1)
+    assert league.ratings() == {} and "VOID" in league("imports").out
+    league("void", "--import", 2, "--undo"), league("void", "--import", 1, "--undo")
+    assert league.ratings() == second
+    assert "no import 3" in league.refusal("void", "--import", 3)
+    league("verify")
+
+
+def test_a_voided_import_can_be_made_afresh_and_then_does_not_return(club):
+    bring(club, "a.csv", "Date,Ann,Bob / 05/06/2026,4,1", dates="dmy")
+    club.void(import_=1)
+    assert club.import_sheet("a.csv", game=RMR, dates="mdy").added == 1
+    with pytest.raises(ConflictError, match=r"void\(import_=2\)"):
+        club.void(import_=1, undo=True)
+    club.void(import_=2), club.record(RMR, "Bob", "Ann", date="2026-06-05")
+    with pytest.raises(ConflictError, match="match 3 was entered since"):
+        club.void(import_=1, undo=True)
+    assert winners(club) == ["Bob"]
+
+
+def test_a_replaced_match_does_not_return_beside_a_later_version(club):
+    for scores in ("4,1", "3,1", "0,2"):
+        bring(club, "a.csv", f"Date,Ann,Bob / @,{scores}", edited="replace")
+    with pytest.raises(ConflictError, match="Import 3"):
+        club.void(import_=2)
+    club.void(import_=3), club.void(import_=2)
+    assert [match.scores for match in club.export()] == [[4, 1]]
+
+
+def test_a_sheet_that_the_last_release_imported_is_known_and_can_be_edited_and_voided(league):
+    fixture = ROOT / "tests" / "formats" / "0001"
+    write("club/league.db", gzip.decompress((fixture / "league.db.gz").read_bytes()))
+    club, season = League("club"), (fixture / "season.csv").read_text()
+    before = club.leaderboard(people=True)
+    done = club.import_sheet(write("season.csv", season))
+    assert (done.added, done.known, done.first_time) == (0, 3, False)
+    with pytest.raises(ConflictError, match="lacks 1 match"):
+        club.import_sheet(write("season.csv", season.replace("Bob,3", "Bob,4")))
+    assert club.import_sheet("season.csv", edited="replace").number == 2
+    club.void(import_=2)
+    assert club.leaderboard(people=True) == before
+    club.void(import_=1)
+    assert len(winners(club)) == 2
