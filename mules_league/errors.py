@@ -51,10 +51,14 @@ def _identifier(word: str) -> str:
     return _PYTHON_NAMES.get(word, word.replace("-", "_"))
 
 
+def _keyword(option: str) -> str:
+    return "import_" if option == "import" else _identifier(option)
+
+
 def _arguments(typed: str) -> str:
     """`ann --seats 3 --resume` as `'ann', seats=3, resume=True`."""
     positional = [_value(word) for word in _OPTION.sub("", typed).split()]
-    keywords = [f"{_identifier(name)}={_value(value or 'True')}" for name, value in _OPTION.findall(typed)]
+    keywords = [f"{_keyword(name)}={_value(value or 'True')}" for name, value in _OPTION.findall(typed)]
     return ", ".join(positional + keywords)
 
 

@@ -3,6 +3,8 @@
 import csv
 import re
 import unicodedata
+from collections.abc import Iterable
+from difflib import get_close_matches
 
 from mules_league.errors import InputError
 from mules_league.games import GAMES
@@ -29,6 +31,12 @@ def key_of(name: str) -> str:
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
     folded = folded.encode(errors="replace").decode()  # a command line can hold bytes that are not text
     return "".join(folded.translate(_INVISIBLE | _JOINERS).replace("’", "'").split())
+
+
+def closest(name: str, keys: Iterable[str]) -> str | None:
+    """The key of a name that this one may be a slip for."""
+    likeness = 0.65 if len(name) < 5 else 0.79  # one letter in three, or in five
+    return next(iter(get_close_matches(key_of(name), keys, 1, likeness)), None)
 
 
 def label_of(name: str, version: int | None) -> str:

@@ -32,7 +32,8 @@ def test_every_command_is_a_method_that_takes_its_options(name):
     method = getattr(League, {"import": "import_sheet"}.get(name, name.replace("-", "_")))
     parameters = inspect.signature(method).parameters
     options = [p.opts[0] for p in typer.main.get_command(app).commands[name].params if p.opts[0].startswith("--")]
-    wanted = {option[2:].replace("-", "_") for option in options} - {"format", "step", "yes"}  # these are for a screen
+    wanted = {"import_" if option == "--import" else option[2:].replace("-", "_") for option in options}
+    wanted -= {"format", "step", "yes"}  # these are for a screen
     settings = {setting.key for setting in League("nowhere").config()} if "settings" in parameters else set()
     assert wanted <= parameters.keys() | settings
 

@@ -35,6 +35,7 @@ GROUPS: dict[str, dict[str, Callable[..., None]]] = {
         "play": club.play,
         "record": club.record,
         "import": club.import_,
+        "imports": club.imports,
         "rename": corrections.rename,
     },
     "Looking after the league": {

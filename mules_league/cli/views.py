@@ -16,7 +16,7 @@ from mules_league.text import counted
 
 if TYPE_CHECKING:
     from mules_league.arena.doctor import Guard
-    from mules_league.club.roster import RatingChange
+    from mules_league.club.recording import RatingChange
     from mules_league.entry.admission import Submission
     from mules_league.league.upkeep import Setting
     from mules_league.reports.records import MatchSummary

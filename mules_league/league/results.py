@@ -13,6 +13,7 @@ from mules_league.reports.leaderboard import LeaderboardRow, leaderboard
 from mules_league.reports.records import MatchRecord, MatchSummary, Records, SheetRow
 from mules_league.settings import MOST_SEATS
 from mules_league.store import matches, players, tournaments
+from mules_league.store.people import stream_as_played
 from mules_league.store.tables import Match
 from mules_league.text import printable
 
@@ -100,7 +101,7 @@ class Results(Base):
         def rows() -> Iterator[T]:
             with self._database.read() as session:
                 records, count = Records(session), matches.count(session, wanted)
-                for match in self._reporter.track(matches.stream(session, wanted), count, "Exporting"):
+                for match in self._reporter.track(stream_as_played(session, wanted), count, "Exporting"):
                     yield from told(records, match)
 
         return rows()

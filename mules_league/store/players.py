@@ -1,12 +1,11 @@
 """Finding players, and adding and retiring bots."""
 
 from datetime import datetime
-from difflib import get_close_matches
 
 from sqlmodel import Session, col, select
 
 from mules_league.errors import NotFoundError
-from mules_league.names import key_of, split_version
+from mules_league.names import closest, key_of, split_version
 from mules_league.sandbox.source import Source
 from mules_league.store import sources
 from mules_league.store.tables import Alias, Player
@@ -73,8 +72,7 @@ def close_name(session: Session, name: str) -> str | None:
     if renamed := now_called(session, name):
         return renamed.name
     known = dict(session.exec(select(Player.key, Player.name)).all())
-    likeness = 0.65 if len(name) < 5 else 0.79  # one letter in three, or in five
-    return next((known[key] for key in get_close_matches(key_of(name), known, 1, likeness)), None)
+    return known.get(closest(name, known) or "")
 
 
 def add(session: Session, player: Player) -> Player:

@@ -106,6 +106,19 @@ class Alias(Model, table=True):
     current_key: str
 
 
+class Merge(Model, table=True):
+    """A person who was merged into another, with all that it takes to undo that."""
+
+    id: int = Field(default=None, primary_key=True)
+    name: str
+    key: str
+    added: str
+    active: bool
+    seats: list[tuple[int, int]] = _json(list[tuple[int, int]])
+    """Each of their matches, and their seat in it."""
+    former_keys: list[str] = _json(list[str])
+
+
 class Kind(StrEnum):
     ROUND_ROBIN = "round robin"
     CHALLENGER = "challenger"
@@ -213,6 +226,25 @@ class Sheet(Model, table=True):
 
     id: int = Field(default=None, primary_key=True)
     path: str
+    """As `ascii` writes it. Empty once another sheet has taken the path."""
+    tab: str | None = None
+
+
+class Import(Model, table=True):
+    """One run of `import` that added or replaced matches."""
+
+    id: int = Field(default=None, primary_key=True)
+    time: str | None
+    file: str
+    tab: str | None
+    last: int
+    """The id of the league's last match when it was done."""
+    voided_after: int | None = None
+    """The same when it was voided."""
+
+    @property
+    def void(self) -> bool:
+        return self.voided_after is not None
 
 
 class Match(Model, table=True):
@@ -246,7 +278,16 @@ class Match(Model, table=True):
     yardsticks: list[Belief | None] | None = _json(list[Belief | None], default=None)
     sheet_id: int | None = Field(default=None, foreign_key="sheet.id")
     sheet_label: str | None = None
-    """What the sheet's `match` column called it."""
+    """What tells it from the day's other matches in that sheet: its number, or else its time, round and table."""
+    position: int = Field(default=None, sa_column_kwargs={"server_default": "0"})
+    """A day's matches are rated by this, and then by id."""
+    import_id: int | None = None
+    replaced_by: int | None = None
+    """The import whose sheet no longer had it."""
+    withdrawn: bool = Field(default=None, sa_column_kwargs={"server_default": "0"})
+    """Whether it is void through an import, and not by its own number. Then it answers for no row of a sheet."""
+    corrected_by: int | None = None
+    """The match that took its place in the day."""
 
 
 class Appearance(Model, table=True):

@@ -3,6 +3,7 @@
 It empties the ratings, which the league then works out afresh in the same transaction. Standings stay as they are.
 """
 
+import ast
 import hashlib
 import json
 from typing import Any
@@ -22,6 +23,7 @@ def upgrade() -> None:
     _add_columns()
     _split_sources()
     _describe_tournaments()
+    _prepare_undoing()
     op.execute("DELETE FROM rating")
     op.execute("DELETE FROM curvepoint")
 
@@ -85,6 +87,36 @@ def _split_sources() -> None:
         run("INSERT INTO split_code VALUES (?, ?)", (digest, json.dumps(files)))
     op.drop_table("code")
     op.rename_table("split_code", "code")
+
+
+def _prepare_undoing() -> None:
+    """Each sheet's matches become one import."""
+    op.create_table(
+        "import",
+        sa.Column("id", sa.Integer, primary_key=True),
+        *_required(sa.String, "file"),
+        *_required(sa.Integer, "last"),
+        sa.Column("time", sa.String),
+        sa.Column("tab", sa.String),
+        sa.Column("voided_after", sa.Integer),
+    )
+    op.create_table(
+        "merge",
+        sa.Column("id", sa.Integer, primary_key=True),
+        *_required(sa.String, "name", "key", "added", "seats", "former_keys"),
+        *_required(sa.Boolean, "active"),
+    )
+    op.add_column("sheet", sa.Column("tab", sa.String))
+    op.add_column("match", sa.Column("position", sa.Integer, nullable=False, server_default="0"))
+    op.add_column("match", sa.Column("withdrawn", sa.Boolean, nullable=False, server_default="0"))
+    for name in ("import_id", "replaced_by", "corrected_by"):
+        op.add_column("match", sa.Column(name, sa.Integer))
+    run = op.get_bind().exec_driver_sql
+    run("UPDATE match SET import_id = sheet_id WHERE tournament_id IS NULL")
+    query = "SELECT sheet.id, path, max(match.id) FROM match JOIN sheet ON sheet.id = sheet_id"
+    for number, path, last in run(f"{query} WHERE tournament_id IS NULL GROUP BY sheet.id").all():
+        file = ast.literal_eval(path).encode(errors="replace").decode()
+        run("INSERT INTO import (id, file, last) VALUES (?, ?, ?)", (number, file, last))
 
 
 def _describe_tournaments() -> None:
