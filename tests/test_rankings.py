@@ -138,7 +138,7 @@ def test_a_top_up_plays_only_the_tables_of_newcomers_and_then_nothing():
         assert {(row.games, len(row.versus)) for row in standings} == {(78, 39)}
         again = league.run_tournament(top_up=True)
         assert (again.tournament, len(league.tournaments())) == (None, 2)
-        assert again.grade_sheet() == standings.grade_sheet()
+        assert league.grade_sheet(again) == league.grade_sheet()
         assert league.run_tournament(top_up=True, games=6).tournament.games == 780 * 4
         assert league.run_tournament(top_up=True, time=1).tournament.games == 780 * 2  # other conditions, other games
 
@@ -172,13 +172,13 @@ def test_a_top_up_of_a_selection_gives_a_newcomer_as_many_games_as_the_others_an
 def test_a_challengers_grades_cover_the_whole_round_robin_or_are_refused():
     with simulated_league({"twin1": 25, "twin2": 25, "weak": 20, "best": 29}) as league:
         with pytest.raises(ConflictError, match=r"3 pairs of bots have not met.*top_up=True"):
-            league.run_tournament(challenger="weak", seed=1).grade_sheet()
+            league.grade_sheet(league.run_tournament(challenger="weak", seed=1))
         league.run_tournament(top_up=True, seed=1)
         league.enter({"new": 25})
         standings = league.run_tournament(challenger="new", games=1000, seed=1)
         for row in standings:  # each opponent weighs the same, though the newcomer has ten times the games
             assert row.share == pytest.approx(mean(row.versus.values()))
-        grades = {row["name"]: row["overall"] for row in standings.grade_sheet()}
+        grades = {row["name"]: row["overall"] for row in league.grade_sheet()}
         assert (next(iter(grades)), list(grades)[-1]) == ("best", "weak")
         assert grades["twin1"] == pytest.approx(grades["twin2"], abs=0.07)
         league.run_tournament(seed=2)

@@ -8,15 +8,18 @@ import typer
 from typer.core import TyperGroup
 
 from mules_league import __version__
-from mules_league.cli import authoring, bots, club, corrections, results, tournaments, upkeep
+from mules_league.cli import authoring, bots, club, corrections, course, results, tournaments, upkeep
 
 GROUPS: dict[str, dict[str, Callable[..., None]]] = {
     "Running a contest": {
         "submit": bots.submit,
+        "collect": course.collect,
         "run-tournament": tournaments.run_tournament,
         "bench": tournaments.bench,
         "standings": tournaments.standings,
         "tournaments": tournaments.tournaments,
+        "feedback": course.feedback,
+        "source": course.source,
         "retire": corrections.retire,
     },
     "Reading the results": {

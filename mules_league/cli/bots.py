@@ -12,7 +12,9 @@ def submit(
     ctx: typer.Context,
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="PATH", readable=False, help="A .py file, a folder with bot.py in it, or name@version."),
+        typer.Argument(
+            metavar="PATH", readable=False, help="A .py file, a notebook, a folder, a zip, or name@version."
+        ),
     ],
     name: Annotated[
         str | None, typer.Option("--name", metavar="NAME", help="Default: that of the file, or of a bot.py's folder.")

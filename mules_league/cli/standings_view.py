@@ -8,6 +8,7 @@ from mules_league.cli import output
 from mules_league.cli.options import Format
 from mules_league.cli.output import percent, ranked, say
 from mules_league.games import GAMES
+from mules_league.league import League
 from mules_league.reports.standings import Standing, Standings
 from mules_league.text import counted
 
@@ -15,19 +16,19 @@ GRID_BOTS = 10
 _LUCK = "The luck of the dice is taken out of each share and its interval; the plain share has it in."
 
 
-def show(standings: Standings, format: Format) -> None:
+def show(league: League, standings: Standings, format: Format) -> None:
     if format is Format.table:
         _tables(standings)
         return
     if format is Format.json:
         output.as_json(list(standings))
     else:
-        sheet, tournament = standings.grade_sheet(), standings.tournament
+        sheet, tournament = league.grade_sheet(standings), standings.tournament
         if tournament and (tournament.kind, tournament.status) != ("round robin", "rated"):
             finish = " `league run-tournament --resume` finishes it." if "unfinished" in tournament.status else ""
             about = f"tournament {tournament.tournament} ({tournament.kind}, {tournament.status})"
             output.note(f"These grades are of {about}.{finish}", "yellow")
-        output.as_data(sheet, format, sheet[0])
+        output.as_data(sheet, format, sheet[0] if sheet else ())
     for line in standings.explanations:
         output.note(line)
     if standings.luck_removed:

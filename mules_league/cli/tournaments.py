@@ -58,14 +58,15 @@ def run_tournament(
     from mules_league.cli import output, standings_view
     from mules_league.tournament.stopping import RESUME, Stopped
 
+    league = league_of(ctx)
     try:
-        found = league_of(ctx).run_tournament(**keywords(ctx))
+        found = league.run_tournament(**keywords(ctx))
     except Stopped as stop:
         output.note(f"{stop} To go on:\n  {_resume_command(ctx)}")
         raise typer.Exit(130) from None
     except LeagueError as error:
         raise type(error)(error.message.replace(f" {RESUME}", f"\n  {_resume_command(ctx)}")) from None
-    standings_view.show(found, format)
+    standings_view.show(league, found, format)
 
 
 def _resume_command(ctx: typer.Context) -> str:
@@ -115,7 +116,8 @@ def standings(
     """
     from mules_league.cli import standings_view
 
-    standings_view.show(league_of(ctx).standings(tournament), format)
+    league = league_of(ctx)
+    standings_view.show(league, league.standings(tournament), format)
 
 
 def tournaments(ctx: typer.Context, format: AsFormat = Format.table) -> None:

@@ -16,6 +16,9 @@ from mules_league.store.database import Session
 from mules_league.store.tables import Player
 from mules_league.text import printable
 
+ORIGIN = "the class's hand-ins"
+"""That of a student's bot, which no path owns."""
+
 
 @dataclass
 class Submission:
@@ -38,6 +41,8 @@ class Candidate:
     version: int | None = None
     """Set if a stored version was asked for by its number."""
     needs_trial: bool = True
+    origin_is_free: bool = False
+    """Whether the file that the name belonged to is gone, so that an unchanged copy takes its place."""
 
 
 def screen(session: Session, path: Path, name: str | None, project: Path, settings: Settings) -> Candidate | Submission:
@@ -52,11 +57,25 @@ def screen(session: Session, path: Path, name: str | None, project: Path, settin
             candidate = _from_files(session, submission, path, name, project)
         stored = _stored_already(session, candidate)
     except LeagueError as error:
-        submission.detail = printable(error.message)
+        if isinstance(error, ConflictError):  # then the name is another bot's
+            submission.detail = printable(error.message)
+        else:
+            refuse(session, submission, printable(error.message))
         return submission
     # A bot enters another package's game only by passing a trial in it.
     candidate.needs_trial = not stored or not {*BUILT_IN, *stored.games} >= {*settings.game_names}
+    candidate.origin_is_free = bool(stored and stored.origin != ORIGIN and not (project / stored.origin).exists())
     return candidate
+
+
+def refuse(session: Session, submission: Submission, detail: str) -> None:
+    current = [bot for bot in players.versions_of(session, submission.name) if bot.is_bot and bot.active]
+    submission.detail = with_what_plays_on(detail, next(iter(current), None))
+
+
+def with_what_plays_on(detail: str, earlier: Player | None) -> str:
+    plays = earlier is not None and earlier.active and not earlier.disqualified
+    return f"{detail}\nThe earlier version, {earlier.label}, plays on." if earlier and plays else detail
 
 
 def _from_files(session: Session, submission: Submission, path: Path, name: str | None, project: Path) -> Candidate:
@@ -81,7 +100,7 @@ def _stored_already(session: Session, candidate: Candidate) -> Player | None:
         raise ConflictError(f"{current.name} is a person in this league. Give the bot another name with `--name`.")
     if current.key in HOUSE and not same and digest != read_source(HOUSE[current.key]).digest():
         raise ConflictError(f"{current.name} is a house bot. Give yours another name with `--name`.")
-    if not candidate.named and current.origin not in ("", candidate.origin):
+    if not (candidate.named or current in same) and current.origin not in ("", candidate.origin):
         raise ConflictError(
             f"The name {name} belongs to the bot from {current.origin}. Use `--name` with another name for a "
             "different bot, or with this name to replace that one."
@@ -100,7 +119,9 @@ def admit(session: Session, candidate: Candidate, games: list[str] | None) -> No
     if bot:
         further = [game for game in games or () if game not in bot.games]
         submission.verdict = "restored" if not bot.active else "accepted" if further else "unchanged"
-        bot.origin, bot.games = candidate.origin, bot.games + further
+        bot.games = bot.games + further
+        if candidate.named or not bot.origin or candidate.origin_is_free:
+            bot.origin = candidate.origin
         players.activate(session, bot)
     elif games:
         submission.verdict = "accepted"

@@ -19,7 +19,7 @@ class Bots(Base):
 
         Each path gets its own verdict, so a bot that is refused raises no error.
         """
-        from mules_league.entry.admission import Candidate, admit, screen
+        from mules_league.entry.admission import Candidate, admit, refuse, screen
         from mules_league.entry.trial import try_out
 
         if name is not None and len(paths) > 1:
@@ -34,7 +34,8 @@ class Bots(Base):
         for candidate in candidates:
             outcome = trials.get(candidate.source.key())
             if isinstance(outcome, str):
-                candidate.submission.detail = outcome
+                with self._database.read() as session:
+                    refuse(session, candidate.submission, outcome)
                 continue
             with self._database.write() as session:
                 admit(session, candidate, outcome)

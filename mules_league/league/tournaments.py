@@ -80,7 +80,7 @@ class Tournaments(Base):
         return self.standings(tournament.id)
 
     def standings(self, tournament: int | None = None) -> Standings:
-        """One tournament's table, by default the latest's. Its `grade_sheet()` is what the command prints as CSV."""
+        """One tournament's table, by default the latest's. `grade_sheet` gives what the command prints as CSV."""
         from mules_league.reports.standings import standings
 
         with self._database.read() as session:

@@ -64,7 +64,9 @@ def leaderboard(
     wanted = [
         player
         for player in players.everyone(session).values()
-        if (bots if player.is_bot else people) and (player.active or retired or (in_a_period and not player.is_bot))
+        if (bots if player.is_bot else people)
+        and not player.disqualified
+        and (player.active or retired or (in_a_period and not player.is_bot))
     ]
     rows: list[LeaderboardRow] = []
     played = ratings.games_rated(session) | tournaments.games_awaiting_a_fit(session)

@@ -119,6 +119,10 @@ class Profiles:
         versions = self._versions(player.name) if player.is_bot else []
         return Profile(player.name, player.version or None, versions, games, list(self._forfeits(player)), output)
 
+    def mistakes(self, bot: Player) -> tuple[list[ForfeitReport], str]:
+        """Its latest forfeits, and the start of its output."""
+        return list(self._forfeits(bot)), self._add_tournaments(bot, defaultdict(_Sums))
+
     def curve(self, player: Player, game: str) -> list[RatingPoint]:
         if player.is_bot:
             curve = bot_ratings.curve(self._session, game, player.id, self._bot_skills(game), self._scope)

@@ -56,6 +56,7 @@ class Records:
     def __init__(self, session: Session) -> None:
         self._labels = {number: player.label for number, player in players.everyone(session).items()}
         self._reader = matches.Reader(session)
+        self._disqualified = players.disqualified(session)
         self._tournaments = tournaments.standing_of_each(session)
 
     def summary(self, match: Match) -> MatchSummary:
@@ -80,6 +81,7 @@ class Records:
 
     def _summary_fields(self, match: Match) -> tuple[Any, ...]:
         rated, voided = self._tournaments[match.tournament_id] if match.tournament_id else (True, False)
-        voided, names = voided or match.voided, [self._labels[player] for player in match.players]
+        voided = voided or match.voided or bool(match.tournament_id and self._disqualified.intersection(match.players))
+        names = [self._labels[player] for player in match.players]
         played = names, match.scores, match.ranks, match.forfeits or []
         return match.id, match.day, match.tournament_id, match.game, *played, rated and not voided, voided

@@ -1,11 +1,9 @@
-"""A tournament's table, its head-to-head results and its grade sheet."""
+"""A tournament's table and its head-to-head results."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import groupby, pairwise
-from typing import Any
 
-from mules_league.errors import ConflictError
 from mules_league.games import GAMES
 from mules_league.names import label_of
 from mules_league.ratings.pooling import pooled_tallies
@@ -59,38 +57,11 @@ class Standings(list[Standing]):
     """A sentence for whatever sets these apart from a plain round robin's."""
     unfit_for_grades = ""
     """The reason, if they are."""
+    disqualified: tuple[str, ...] = ()
+    """The entrants that are left out for that."""
 
     def by_game(self) -> dict[str, list[Standing]]:
         return {game: list(rows) for game, rows in groupby(self, key=lambda row: row.game)}
-
-    def grade_sheet(self) -> list[dict[str, Any]]:
-        """A row for each entrant. Every game weighs the same, and one that a bot did not enter counts 0."""
-        if self.unfit_for_grades:
-            raise ConflictError(self.unfit_for_grades)
-        by_bot: dict[str, dict[str, Standing]] = {}
-        for row in self:
-            by_bot.setdefault(row.label, {})[row.game] = row
-        games = list(self.by_game())
-        return sorted(
-            (_grades(rows, games) for rows in by_bot.values()), key=lambda row: (-row["overall"], row["name"])
-        )
-
-
-def _grades(rows: Mapping[str, Standing], games: list[str]) -> dict[str, Any]:
-    bot = next(iter(rows.values()))
-    shares = {game: rows[game].share if game in rows else 0.0 for game in games}
-    plain = {f"{game}_plain": rows[game].plain_share if game in rows else 0.0 for game in games}
-    return {
-        "name": bot.name,
-        "version": bot.version,
-        "source_hash": bot.source_hash,
-        **shares,
-        "overall": sum(shares.values()) / len(games),
-        "forfeits": sum(row.forfeits for row in rows.values()),
-        "benched": " ".join(game for game, row in rows.items() if row.benched),
-        **plain,
-        "overall_plain": sum(plain.values()) / len(games),
-    }
 
 
 def standings(session: Session, tournament: Tournament) -> Standings:
@@ -98,8 +69,12 @@ def standings(session: Session, tournament: Tournament) -> Standings:
     found, everyone, unmet = Standings(), players.everyone(session), 0
     if tournament.id:
         found.tournament = TournamentRow.of(tournament)
+    out = {bot for bots in tournament.entrants.values() for bot in bots if everyone[bot].disqualified}
+    if out:
+        found.disqualified = tuple(everyone[bot].label for bot in sorted(out))
+        found.explanations += (f"Disqualified, with all their games: {', '.join(found.disqualified)}.",)
     for game in tournament.entrants:
-        table = _Table(session, tournament, game)
+        table = _Table(session, tournament, game, out)
         found += table.rows(everyone)
         found.luck_removed |= any(tally.luck is not None for tally in table.tallies.values())
         found.explanations += (table.outcome(everyone),) if tournament.places_to_settle else ()
@@ -120,9 +95,12 @@ def standings(session: Session, tournament: Tournament) -> Standings:
 class _Table:
     """The standings in one game."""
 
-    def __init__(self, session: Session, tournament: Tournament, game: str) -> None:
+    def __init__(self, session: Session, tournament: Tournament, game: str, left_out: set[int]) -> None:
         self._tournament, self._game = tournament, game
-        bots, settings = list(dict.fromkeys(tournament.entrants[game])), tournament.settings
+        bots, settings = (
+            [bot for bot in dict.fromkeys(tournament.entrants[game]) if bot not in left_out],
+            tournament.settings,
+        )
         self._open_pairs = None
         if tournament.pooled:
             played = RoundRobin.played(session, settings, game, bots, tournament.id)
@@ -151,7 +129,7 @@ class _Table:
         labels = {bot: everyone[bot].label for bot in self._order}
         close = [self._too_close(*pair) for pair in pairwise(self._order)]
         rows = []
-        for bot, rank, too_close in zip(self._order, self._ranks, [*close, False], strict=True):
+        for bot, rank, too_close in zip(self._order, self._ranks, [*close, False], strict=False):
             tally, player = self.tallies[bot], everyone[bot]
             low, high = tally.interval
             rows.append(

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from mules_league.errors import ConflictError
 
-_COMMENTS = {".css": "/* {} */\n", ".js": "/* {} */\n"}
+_COMMENTS = {".css": "/* {} */\n", ".js": "/* {} */\n", ".txt": "[{}]\n"}
 _LARGEST = 32 * 2**20
 
 

@@ -19,8 +19,13 @@ LARGEST_ID = 2**63 - 1
 _JSON_COLUMNS = {column.name for column in Match.metadata.tables["match"].columns if isinstance(column.type, Json)}
 
 OF_PEOPLE = col(Match.tournament_id).is_(None)
+_DISQUALIFIED = select(Player.id).where(Player.disqualified)
 NOT_VOID = ~col(Match.voided) & (
-    OF_PEOPLE | col(Match.tournament_id).in_(select(Tournament.id).where(~col(Tournament.voided)))
+    OF_PEOPLE
+    | col(Match.tournament_id).in_(select(Tournament.id).where(~col(Tournament.voided)))
+    & col(Match.id).not_in(
+        select(Appearance.match_id).where(col(Appearance.player_id).in_(_DISQUALIFIED)).correlate(None)
+    )
 )
 
 

@@ -28,7 +28,12 @@ def keys(session: Session) -> set[str]:
 
 
 def active_bots(session: Session) -> list[Player]:
-    return list(session.exec(select(Player).where(Player.active, Player.version > 0).order_by(Player.key)))
+    playing = select(Player).where(Player.active, Player.version > 0, ~col(Player.disqualified))
+    return list(session.exec(playing.order_by(Player.key)))
+
+
+def disqualified(session: Session) -> set[int]:
+    return set(session.exec(select(Player.id).where(Player.disqualified)))
 
 
 def versions_of(session: Session, name: str) -> list[Player]:
@@ -92,6 +97,7 @@ def add_version(session: Session, name: str, source: Source, games: list[str], o
         filename=source.filename,
         origin=origin,
         games=games,
+        disqualified=any(version.disqualified for version in earlier),
     )
     activate(session, add(session, bot))
     return bot

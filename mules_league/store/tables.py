@@ -89,6 +89,10 @@ class Player(Model, table=True):
     filename: str = ""
     origin: str = ""
     games: list[str] = _json(list[str], default_factory=list)
+    late: bool | None = None
+    """Whether a student handed this version in late, if the course system said."""
+    disqualified: bool = False
+    """For all of a bot's versions or none. Tournament games with such a bot are void."""
 
     @property
     def is_bot(self) -> bool:
@@ -97,6 +101,33 @@ class Player(Model, table=True):
     @property
     def label(self) -> str:
         return label_of(self.name, self.version)
+
+
+class Student(Model, table=True):
+    """Who owns a bot that came from a course system, and what became of their latest hand-in."""
+
+    id: int = Field(default=None, primary_key=True)
+    system_id: str | None = Field(default=None, unique=True)
+    """Like `Canvas:123`. None for one who is known from the roster alone."""
+    roster_id: str | None = Field(default=None, unique=True)
+    name: str = ""
+    nickname: str = ""
+    player_id: int | None = Field(default=None, foreign_key="player.id", index=True)
+    """Any version of their bot."""
+    digest: str | None = None
+    """Of the latest hand-in that was accepted."""
+    verdict: str = "missing"
+    detail: str = ""
+    file: str = ""
+    late: bool | None = None
+
+    @property
+    def shown_id(self) -> str:
+        return self.roster_id or (self.system_id or "").partition(":")[2]
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.shown_id})" if self.name else self.shown_id
 
 
 class Alias(Model, table=True):

@@ -1,7 +1,8 @@
 """Changing what counts of a tournament: voiding its games, and benching a bot."""
 
-from mules_league.errors import ConflictError
-from mules_league.store import players, tournaments
+from mules_league.errors import ConflictError, UsageError
+from mules_league.names import split_version
+from mules_league.store import matches, players, tournaments
 from mules_league.store.database import Session
 from mules_league.store.tables import Match, Tournament
 from mules_league.tournament import bot_ratings, scoring
@@ -10,7 +11,8 @@ from mules_league.tournament import bot_ratings, scoring
 def void_match(session: Session, match: Match, void: bool) -> None:
     """Take a tournament's match out, or put it back."""
     tournament = tournaments.get(session, match.tournament_id)
-    scoring.set_void(session, tournament, match, void)
+    with scoring.recounting(session, matches.Filter(tournament=tournament.id, block=match.block)):
+        matches.change(session, match, {"voided": void})
     if tournament.rated:
         bot_ratings.refit(session, [match.game])
 
@@ -27,6 +29,20 @@ def void_tournament(session: Session, number: int, void: bool) -> bool:
     tournament.voided = void
     if tournament.rated:
         bot_ratings.refit(session, tournament.entrants)
+    return True
+
+
+def void_bot(session: Session, name: str, void: bool) -> bool:
+    """Disqualify all of its versions, or let them count again. Gives False if it was so already."""
+    if split_version(name)[1] is not None:
+        raise UsageError(f"A bot is disqualified with all its versions, so leave out the number in {name}.")
+    versions = players.versions_of(session, players.find_bot(session, name).name)
+    if versions[0].disqualified == void:
+        return False
+    with scoring.recounting(session, matches.Filter(versions)):
+        for version in versions:
+            version.disqualified = void
+    bot_ratings.refit_all(session)
     return True
 
 

@@ -154,7 +154,11 @@ def _fingerprint(session: Session, identity: Sequence[object], options: RunOptio
 
 def _named(session: Session, labels: Sequence[str]) -> list[Player]:
     """A bot that is named twice plays itself."""
-    return sorted((players.find_bot(session, label) for label in labels), key=lambda bot: (bot.key, bot.version))
+    bots = [players.find_bot(session, label) for label in labels]
+    for bot in bots:
+        if bot.disqualified:
+            raise ConflictError(f"{bot.name} is disqualified, so its games would be void. Leave it out.")
+    return sorted(bots, key=lambda bot: (bot.key, bot.version))
 
 
 def _entrants(

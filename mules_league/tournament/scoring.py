@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import groupby
+from operator import attrgetter
 
 from mules_league.arena.block import LUCK_UNITS, BlockResult
 from mules_league.arena.plan import Slot
@@ -12,7 +14,7 @@ from mules_league.games.record import Forfeit
 from mules_league.progress import Reporter
 from mules_league.ratings.counting import PairSums, Result, count_block
 from mules_league.ratings.tally import Tally
-from mules_league.store import matches, pairings, tournaments
+from mules_league.store import matches, pairings, players, tournaments
 from mules_league.store.database import Session
 from mules_league.store.pairings import Place
 from mules_league.store.tables import Incident, Match, Tournament
@@ -22,12 +24,16 @@ from mules_league.store.tables import Incident, Match, Tournament
 class Sums:
     """What some blocks add to a tournament."""
 
+    disqualified: set[int]
+    """A table with any of these bots adds nothing."""
     tallies: defaultdict[tuple[str, int], Tally] = field(default_factory=lambda: defaultdict(Tally))
     """By game and bot."""
     pairs: list[tuple[Place, PairSums]] = field(default_factory=list)
 
     def count(self, place: Place, games: Sequence[Result | None]) -> None:
         """One block, deal by deal. A void game is None."""
+        if self.disqualified.intersection(place.table):
+            return
         seats = len(place.table)
         deals = (list(filter(None, games[at : at + seats])) for at in range(0, len(games), seats))
         tallies, pairs = count_block([deal for deal in deals if deal])
@@ -48,18 +54,18 @@ def add_blocks(session: Session, tournament: Tournament, blocks: Sequence[tuple[
     """The next blocks of the plan, with all that follows from them but the ratings."""
     entered = tournaments.entries(session, tournament.id, {bot for slot, _ in blocks for bot in slot.bots})
     layouts = {game: matches.layout_id(session, tournament.settings.options(game)) for game in tournament.entrants}
-    today, sums, incidents = date.today().isoformat(), Sums(), []
+    today, sums, incidents = date.today().isoformat(), Sums(players.disqualified(session)), []
     rows: list[matches.Columns] = []
     for slot, block in blocks:
         shared = {"game": slot.game, "day": today, "tournament_id": tournament.id, "block": slot.number}
         shared["layout_id"] = layouts[slot.game]
         results, last_forfeit = [], {}
         for played in block.games:
-            players, record = [slot.bots[index] for index in played.seating], played.record
-            rows.append({**shared, **matches.columns_of(record), "players": players, "luck": played.luck})
-            results.append(result_of(players, record.ranks, record.forfeits, played.luck))
+            seated, record = [slot.bots[index] for index in played.seating], played.record
+            rows.append({**shared, **matches.columns_of(record), "players": seated, "luck": played.luck})
+            results.append(result_of(seated, record.ranks, record.forfeits, played.luck))
             for forfeit in record.forfeits:
-                last_forfeit[players[forfeit.seat]] = rows[-1]
+                last_forfeit[seated[forfeit.seat]] = rows[-1]
         sums.count(Place(tournament.id, slot.game, today, slot.bots), results)
         for bot, usage in zip(slot.bots, block.usage, strict=True):
             entry = entered[slot.game, bot]
@@ -78,15 +84,15 @@ def add_blocks(session: Session, tournament: Tournament, blocks: Sequence[tuple[
 
 
 def result_of(
-    players: Sequence[int], ranks: Sequence[int], forfeits: Sequence[Forfeit] | None, luck: Sequence[int] | None
+    seated: Sequence[int], ranks: Sequence[int], forfeits: Sequence[Forfeit] | None, luck: Sequence[int] | None
 ) -> Result:
     forfeited = [forfeit.seat for forfeit in forfeits] if forfeits else ()
-    return Result(players, ranks, forfeited, luck and [part / LUCK_UNITS for part in luck])
+    return Result(seated, ranks, forfeited, luck and [part / LUCK_UNITS for part in luck])
 
 
-def recount(games: Iterable[Match]) -> Sums:
+def recount(games: Iterable[Match], disqualified: set[int]) -> Sums:
     """From whole blocks of one tournament, in order."""
-    sums = Sums()
+    sums = Sums(disqualified)
     for first, results in _blocks(games):
         sums.count(Place(first.tournament_id or 0, first.game, first.day, tuple(first.players)), results)
     return sums
@@ -100,7 +106,8 @@ def _blocks(games: Iterable[Match]) -> Iterator[tuple[Match, list[Result | None]
 
 def sums_of(session: Session, tournament: Tournament, reporter: Reporter) -> Sums:
     games = matches.stream(session, matches.Filter(tournament=tournament.id))
-    return recount(reporter.track(games, tournament.games_done, f"Counting tournament {tournament.id}"))
+    tracked = reporter.track(games, tournament.games_done, f"Counting tournament {tournament.id}")
+    return recount(tracked, players.disqualified(session))
 
 
 def rebuild(session: Session, tournament: Tournament, reporter: Reporter, *, tallies: bool) -> None:
@@ -113,9 +120,20 @@ def rebuild(session: Session, tournament: Tournament, reporter: Reporter, *, tal
         tournaments.replace_tallies(session, tournament, sums.tallies)
 
 
-def set_void(session: Session, tournament: Tournament, match: Match, void: bool) -> None:
-    """Only the match's own block is counted again."""
-    block = matches.Filter(tournament=tournament.id, block=match.block)
-    recount(matches.stream(session, block)).store(session, tournament, -1)
-    matches.change(session, match, {"voided": void})
-    recount(matches.stream(session, block)).store(session, tournament)
+@contextmanager
+def recounting(session: Session, affected: matches.Filter) -> Iterator[None]:
+    """Around a change to what counts of some whole blocks: take them out of the sums, and then put them in again."""
+
+    def count(times: int) -> None:
+        disqualified = players.disqualified(session)
+        in_tournaments = (match for match in matches.stream(session, affected) if match.tournament_id)
+        parts = [
+            (number, recount(games, disqualified))
+            for number, games in groupby(in_tournaments, attrgetter("tournament_id"))
+        ]
+        for number, sums in parts:
+            sums.store(session, tournaments.get(session, number), times)
+
+    count(-1)
+    yield
+    count(1)

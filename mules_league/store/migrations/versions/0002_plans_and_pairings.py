@@ -60,9 +60,22 @@ def _add_tables() -> None:
     )
     op.create_index("ix_pairing_a", "pairing", ["a"])
     op.create_index("ix_pairing_b", "pairing", ["b"])
+    op.create_table(
+        "student",
+        *_required(sa.Integer, "id"),
+        *_required(sa.String, "name", "nickname", "verdict", "detail", "file"),
+        sa.Column("system_id", sa.String, unique=True),
+        sa.Column("roster_id", sa.String, unique=True),
+        sa.Column("player_id", sa.Integer, sa.ForeignKey("player.id"), index=True),
+        sa.Column("digest", sa.String),
+        sa.Column("late", sa.Boolean),
+        sa.PrimaryKeyConstraint("id"),
+    )
 
 
 def _add_columns() -> None:
+    op.add_column("player", sa.Column("late", sa.Boolean))
+    op.add_column("player", sa.Column("disqualified", sa.Boolean, nullable=False, server_default="0"))
     op.add_column("tournament", sa.Column("kind", sa.String, nullable=False, server_default="round robin"))
     op.add_column("tournament", sa.Column("pooled", sa.Boolean, nullable=False, server_default="0"))
     op.add_column("tournament", sa.Column("places_to_settle", sa.Integer))

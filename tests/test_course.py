@@ -1,0 +1,226 @@
+"""A class, from its course system's export to the grade sheet."""
+
+import csv
+import io
+import os
+import re
+import shlex
+import zipfile
+from pathlib import Path
+
+import pytest
+from conftest import RANDOM, ROOT, write, zipped
+
+FIRST = "def choose(view):\n    print('first-output')\n    return view.legal_moves[0]\n"
+LAST = "from helper import AT\ndef choose(view):\n    return view.legal_moves[AT]\n"
+BROKEN = "def choose(view):\n    raise KeyError('broken-secret')\n"
+MOODY = "def choose(view):\n    assert view.time_left > 4, 'moody-secret'\n    return view.legal_moves[0]\n"
+
+CANVAS = {
+    "leeann_101_9001_bot.py": RANDOM,
+    "leeann_101_9002_report.pdf": "%PDF",
+    "leeann_LATE_102_9003_My_Bot_v2-1.py": LAST,
+    "leeann_LATE_102_9004_helper-2.py": "AT = -1",
+    "brandtzoë_103_9005_bot-1.zip": zipped({"bot/bot.py": FIRST, "__MACOSX/bot/._bot.py": ""}),
+    "okaforcy_104_9006_bot.py": BROKEN,
+    "diazdi_105_text.html": "<p>I forgot</p>",
+}
+MOODLE = {
+    "Ann Lee_101_assignsubmission_file_/bot.py": RANDOM,
+    "Ann Lee_101_assignsubmission_onlinetext_/onlinetext.html": "",
+    "Ann Lee_102_assignsubmission_file/My_Bot_v2.py": LAST,
+    "Ann Lee_102_assignsubmission_file/helper.py": "AT = -1",
+    "Zoe\u0308 Brandt_103_assignsubmission_file_bot.zip": zipped({"inner.zip": zipped({"bot.py": FIRST})}),
+    "Cy Okafor_104_assignsubmission_file_bot.py": BROKEN,
+    "Di Diaz_105_assignsubmission_onlinetext_/onlinetext.html": "",
+}
+NAMES = ["Ann Lee", "Ann Lee", "Zoë Brandt", "Cy Okafor", "Di Diaz"]
+METADATA = "---\n" + "".join(
+    f"submission_{n}:\n  :submitters:\n  - :name: {name}\n    :sid: '{100 + n}'\n    :email: s{n}@example.edu\n"
+    f"  :created_at: 2026-03-{15 if n == 2 else 13} 12:00:00.000000000 Z\n  :results: !ruby/hash:Results\n    score: 0.0\n"
+    for n, name in enumerate(NAMES, 1)
+)
+WORK = {"1/bot.py": RANDOM, "2/My_Bot_v2.py": LAST, "2/helper.py": "AT = -1", "3/src/bot.py": FIRST, "4/bot.py": BROKEN}
+WORK["5/notes.txt"] = ""
+GRADESCOPE = {f"assignment_7_export/submission_{path}": text for path, text in WORK.items()}
+GRADESCOPE["assignment_7_export/submission_metadata.yml"] = METADATA
+FOLDERS = {f"class/10{path}": text for path, text in WORK.items()} | {"class/101/.git/HEAD": "", "class/list.txt": ""}
+ROSTER = "Student,ID,SIS User ID,Nickname\n    Points Possible,,,\n" + "".join(
+    f'"{", ".join(name.split()[::-1])}",{100 + n},s00{n},{"Thunder" * (n == 1)}\n'
+    for n, name in enumerate([*NAMES, "Ed Away"], 1)
+)
+
+
+@pytest.fixture
+def course(league):
+    (
+        league("config", "game", "run-mule-run"),
+        league("config", "games", 4),
+        league("retire", "house-search", "house-greedy"),
+    )
+    return league
+
+
+def by_id(rows, *fields):
+    return {row["student_id"]: tuple(row[field] for field in fields) for row in rows if row["student_id"]}
+
+
+def grades(league):
+    return list(csv.DictReader(io.StringIO(league("standings", "--format", "csv").out)))
+
+
+@pytest.mark.parametrize(
+    ("files", "late"), [(CANVAS, True), (MOODLE, None), (GRADESCOPE, True), (FOLDERS, None)], ids=range(4)
+)
+def test_every_system_gives_each_student_one_verdict_zipped_or_unpacked(course, files, late):
+    due = ["--due", "2026-03-14"] * (files is GRADESCOPE)
+    rows = course.json("collect", write("export.zip", zipped(files)), *due)
+    verdicts = {"101": "accepted", "102": "accepted", "103": "accepted", "104": "refused", "105": "refused"}
+    assert by_id(rows, "verdict") == {key: (verdict,) for key, verdict in verdicts.items()}
+    assert (by_id(rows, "file", "late")["102"], bool(by_id(rows, "late")["101"][0])) == (("My_Bot_v2.py", late), False)
+    assert "bot.py, line 2: KeyError" in by_id(rows, "detail")["104"][0]
+    assert len({row["name"] for row in rows if row["name"]}) == 3  # two students of one name stay two
+    zipfile.ZipFile("export.zip").extractall("tomorrow")
+    again = course.json("collect", "tomorrow", *due)
+    assert by_id(again, "name", "version") == by_id(rows, "name", "version")
+    assert [row["verdict"] for row in again if row["name"]] == ["unchanged"] * 3
+
+
+def test_a_dry_run_shows_who_was_found_and_runs_and_stores_nothing(league):
+    ran = league("collect", write("export.zip", zipped(CANVAS)), "--dry-run", "--roster", write("class.csv", ROSTER))
+    assert re.search(r"s002 +Lee, Ann +Lee, Ann@1 +found, late +My_Bot_v2.py", ran.out)
+    assert "4 found" in ran.err and "1 missing" in ran.err
+    assert sorted(os.listdir()) == ["class.csv", "export.zip"]
+
+
+def test_only_changed_code_makes_a_version_and_a_refused_one_leaves_the_old_playing(course):
+    course("collect", write("a.zip", zipped(CANVAS))), course("retire", "brandtzoë")
+    later = {name: text for name, text in CANVAS.items() if "_101_" not in name and "_102_" not in name}
+    later |= {"leeann_LATE_101_9101_bot-1.py": RANDOM, "leeann_LATE_101_9102_report-1.pdf": "%PDF, better"}
+    later |= {"leeann_LATE_102_9103_bot.py": BROKEN, "diazdi_LATE_105_9104_di.py": RANDOM + "# Di"}
+    rows = by_id(course.json("collect", write("b.zip", zipped(later))), "verdict", "version", "detail")
+    assert [rows[key][:2] for key in ("101", "102", "103", "105")] == [
+        ("unchanged", 1), ("refused", 1), ("unchanged", 1), ("accepted", 1)
+    ]  # fmt: skip
+    assert rows["102"][2].endswith("The earlier version, leeann (2)@1, plays on.")
+    course("run-tournament")
+    sheet = by_id(grades(course), "status", "late", "identical", "reason")
+    assert sheet["101"] == ("graded", "False", "the same as diazdi (105)", "")  # this code came in time
+    assert sheet["102"][3].startswith("A later hand-in was refused")
+    assert (sheet["103"][0], sheet["105"][:2]) == ("retired", ("graded", "True"))
+
+
+def test_a_roster_names_the_students_and_a_nickname_is_all_that_is_published(course):
+    course("collect", write("export.zip", zipped(CANVAS))), course("run-tournament")
+    rows = course.json(
+        "collect", "export.zip", "--roster", write("class.csv", ROSTER.replace(",\n", ",x\n").encode("utf-16"))
+    )
+    assert by_id(rows, "student", "name")["s001"] == ("Lee, Ann", "Thunder")
+    assert (len(rows), by_id(rows, "verdict")["s006"]) == (6, ("missing",))
+    course("site", "out")
+    published = "".join(path.read_text() for path in Path("out").iterdir()) + course("leaderboard").out
+    assert "Thunder@1" in published
+    assert not re.search(r"(?i)\blee|brandt|s00\d", published)
+
+
+@pytest.mark.parametrize(
+    ("roster", "owners"),
+    [
+        (
+            "Identifier;Full name\nParticipant 102;Ann Lee\nParticipant 101;Ann Lee",
+            {"Participant 101", "Participant 102"},
+        ),
+        ("Vorname,First Name,Last Name,SID\nx,Zoe,Brandt,007\nx,Ann,Lee,008\nx,Ann,Lee,009", {"007"}),  # by one name
+        ('id,name\n103,Somebody Else\n55,"Brandt, Zoë"', {"55"}),  # another kind of number that happens to be equal
+    ],
+)
+def test_a_hand_in_goes_to_the_one_row_that_has_its_id_or_its_name(league, roster, owners):
+    rows = league.json("collect", write("export.zip", zipped(MOODLE)), "--roster", write("r.csv", roster), "--dry-run")
+    # Without a row of the roster, a student goes by the course system's id.
+    assert {row["student_id"] for row in rows if row["verdict"] == "found"} - {"101", "102", "103"} == owners
+    assert sum(row["verdict"] != "missing" for row in rows) == 5
+
+
+@pytest.mark.parametrize(
+    ("export", "roster", "told"),
+    [
+        ({"bot.py": RANDOM}, None, "one bot and not a class"),
+        ({"notes.txt": ""}, None, "0 hand-ins"),
+        (
+            {"submission_metadata.yml": "a: [", "submission_1/bot.py": ""},
+            None,
+            "submission_metadata.yml cannot be read",
+        ),
+        (CANVAS, "name\nAnn", "needs an id column"),
+        (CANVAS, "id,name\n1,Ann\n1,Bob", "line 3: The id 1 is also that of Ann"),
+        (CANVAS, "id,name\n1,Lee, Ann", "line 2: It has more cells"),
+    ],
+)
+def test_what_is_no_export_or_no_roster_is_refused_and_nothing_is_stored(league, export, roster, told):
+    words = ["--roster", write("r.csv", roster)] if roster else []
+    assert told in league.refusal("collect", write("export.zip", zipped(export)), *words)
+    assert not os.path.exists(".league")
+
+
+def test_a_link_never_brings_in_another_students_files_and_a_long_name_is_cut(course):
+    write("class/ann/bot.py", RANDOM), write("class/bob/x.txt", ""), write(f"class/{'é' * 100}@2/bot.py", FIRST)
+    os.symlink("../ann/bot.py", "class/bob/bot.py"), os.symlink("ann", "class/cy")
+    rows = course.json("collect", "class")
+    assert [(row["verdict"], "is a link" in row["detail"]) for row in rows] == [
+        ("accepted", False), ("refused", True), ("refused", True), ("accepted", False)
+    ]  # fmt: skip
+    assert rows[-1]["name"] == "é" * 53
+
+
+def test_a_disqualified_bots_games_leave_all_standings_and_ratings_until_that_is_undone(course):
+    course("collect", write("export.zip", zipped(CANVAS))), course("run-tournament"), course("void", 1)
+    course("run-tournament", "--seats", 3, "--games", 3)
+    before = course.ratings(), course.records(), grades(course)
+    course("void", "--bot", "brandtzoë"), course("verify")
+    assert course.records() == [record for record in before[1] if "brandtzoë@1" not in record["players"]]
+    assert "brandtzoë" not in course("leaderboard", "--all").out
+    for tournament in (1, 2):
+        rows = course.json("standings", tournament)
+        assert (len(rows), {len(row["versus"]) for row in rows}) == (3, {2})
+    assert by_id(grades(course), "status", "overall")["103"] == ("disqualified", "")
+    course("collect", write("again.zip", zipped(CANVAS | {"brandtzoë_103_9500_bot.py": FIRST + "#"})))
+    assert "brandtzoë" not in course("run-tournament", "--top-up").out
+    course("void", "--tournament", 3), course("submit", "brandtzoë@1")
+    course("void", "--bot", "brandtzoë", "--undo"), course("verify")
+    assert (course.ratings(), course.records()) == before[:2]
+    for row, old in zip(grades(course), before[2], strict=True):
+        assert (row["name"], float(row["overall"] or 0)) == (old["name"], pytest.approx(float(old["overall"] or 0)))
+
+
+def test_a_students_report_has_their_own_errors_and_output_and_nobody_elses(course):
+    course("collect", write("export.zip", zipped(CANVAS | {"moodymo_106_9007_bot.py": MOODY})))
+    course("run-tournament", "--time", 3), course("feedback", "reports"), course("feedback", "reports")
+    reports = {path.name.partition("-")[0]: path.read_text() for path in Path("reports").iterdir()}
+    assert sorted(reports) == ["101", "102", "103", "104", "105", "106"]
+    for secret, whose in (("first-output", "103"), ("broken-secret", "104"), ("moody-secret", "106")):
+        assert [key for key, text in reports.items() if secret in text] == [whose]
+    assert "place 4 of 4" in reports["106"] and "100%  moodymo@1" in reports["101"]
+    assert "accepted, late" in reports["102"]
+
+
+def test_the_manuals_contest_runs_from_the_download_to_the_appeal(league):
+    page = (ROOT / "docs" / "contest.md").read_text()
+    write("class.csv", re.search(r"```csv\n(.*?)```", page, re.S)[1])
+    early = {"leeann_1_1_bot.py": RANDOM, "brandtzoë_2_2_bot.py": f"# by Zoë\n{RANDOM}"}
+    write("submissions.zip", zipped(early)), write("later.zip", zipped(early | {"okaforcy_LATE_3_3_bot.py": FIRST}))
+    league("config", "games", 2)
+    sheets = []
+    for line in "".join(re.findall(r"```sh\n(.*?)```", page, re.S)).splitlines():
+        words = shlex.split(line, comments=True)[1:]
+        out = league(*(words[:-2] if ">" in words else words)).out
+        if words[-1] == "grades.csv":
+            sheets.append(list(csv.DictReader(io.StringIO(out))))
+    assert by_id(sheets[0], "status", "identical", "games") == {
+        "s1001": ("graded", "the same as Zoë Brandt (s1002)", "8"),
+        "s1002": ("graded", "the same as Ann Lee (s1001)", "8"),
+        "s1003": ("missing", "", "0"),
+    }
+    assert by_id(sheets[1], "status", "late", "games")["s1003"] == ("graded", "True", "10")
+    assert [row["rank"] for row in sheets[1] if row["house_bot"] == "True"] == [""] * 3
+    assert all(float(row["low"]) <= float(row["overall"]) <= float(row["high"]) for row in sheets[1])
+    assert Path("appeal/bot.py").read_text() == RANDOM
