@@ -18,9 +18,14 @@ class LeagueError(Exception):
         return str(self.args[0])
 
     def __str__(self) -> str:
-        text = _COMMAND.sub(lambda found: f"`{_identifier(found[1])}({_arguments(found[2])})`", self.message)
-        text = re.sub(r"`--([a-z-]+)`", lambda found: f"`{_identifier(found[1])}`", text)
-        return re.sub(r"`(--[^`]+)`", lambda found: f"`{_arguments(found[1])}`", text)
+        return for_python(self.message)
+
+
+def for_python(text: str) -> str:
+    """With the commands and options in backticks spelt as methods and keywords."""
+    text = _COMMAND.sub(lambda found: f"`{_identifier(found[1])}({_arguments(found[2])})`", text)
+    text = re.sub(r"`--([a-z-]+)`", lambda found: f"`{_identifier(found[1])}`", text)
+    return re.sub(r"`(--[^`]+)`", lambda found: f"`{_arguments(found[1])}`", text)
 
 
 class InputError(LeagueError, ValueError):

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Literal, NamedTuple, TypeVar
 
+from mules_league.errors import for_python
+
 T = TypeVar("T")
 
 
@@ -18,11 +20,13 @@ class Progress(NamedTuple):
 
 
 class Note(NamedTuple):
+    """Like an error, it names options as they are typed in its `text`, and as keywords in `str()`."""
+
     text: str
     kind: Literal["heading", "remark", "warning"] = "remark"
 
     def __str__(self) -> str:
-        return self.text
+        return for_python(self.text)
 
 
 class Reporter:

@@ -37,7 +37,7 @@ MOODLE = {
 NAMES = ["Ann Lee", "Ann Lee", "Zoë Brandt", "Cy Okafor", "Di Diaz"]
 METADATA = "---\n" + "".join(
     f"submission_{n}:\n  :submitters:\n  - :name: {name}\n    :sid: '{100 + n}'\n    :email: s{n}@example.edu\n"
-    f"  :created_at: 2026-03-{15 if n == 2 else 13} 12:00:00.000000000 Z\n  :results: !ruby/hash:Results\n    score: 0.0\n"
+    f"  :created_at: 2026-03-{15 if n == 2 else 13} 12:00:00.000000000 Z\n  :results: !ruby/hash:Results {{}}\n"
     for n, name in enumerate(NAMES, 1)
 )
 WORK = {"1/bot.py": RANDOM, "2/My_Bot_v2.py": LAST, "2/helper.py": "AT = -1", "3/src/bot.py": FIRST, "4/bot.py": BROKEN}
@@ -95,7 +95,7 @@ def test_a_dry_run_shows_who_was_found_and_runs_and_stores_nothing(league):
 
 def test_only_changed_code_makes_a_version_and_a_refused_one_leaves_the_old_playing(course):
     course("collect", write("a.zip", zipped(CANVAS))), course("retire", "brandtzoë")
-    later = {name: text for name, text in CANVAS.items() if "_101_" not in name and "_102_" not in name}
+    later = {name: text for name, text in CANVAS.items() if "_103_" in name}
     later |= {"leeann_LATE_101_9101_bot-1.py": RANDOM, "leeann_LATE_101_9102_report-1.pdf": "%PDF, better"}
     later |= {"leeann_LATE_102_9103_bot.py": BROKEN, "diazdi_LATE_105_9104_di.py": RANDOM + "# Di"}
     rows = by_id(course.json("collect", write("b.zip", zipped(later))), "verdict", "version", "detail")
@@ -137,7 +137,7 @@ def test_a_roster_names_the_students_and_a_nickname_is_all_that_is_published(cou
 def test_a_hand_in_goes_to_the_one_row_that_has_its_id_or_its_name(league, roster, owners):
     rows = league.json("collect", write("export.zip", zipped(MOODLE)), "--roster", write("r.csv", roster), "--dry-run")
     # Without a row of the roster, a student goes by the course system's id.
-    assert {row["student_id"] for row in rows if row["verdict"] == "found"} - {"101", "102", "103"} == owners
+    assert {row["student_id"] for row in rows if row["verdict"] == "found"} - {"101", "102", "103", "104"} == owners
     assert sum(row["verdict"] != "missing" for row in rows) == 5
 
 

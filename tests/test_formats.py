@@ -51,7 +51,8 @@ def test_every_match_tournament_and_finished_standing_is_as_it_was(released):
     for words in listings:
         old = json.loads(SAID[f"{words} --format json"])
         assert only(released.json(*words.split()), old) == old, words
-    for number in range(1, 7):
+    assert "--top-up --games 4" in released.refusal("standings", 3, "--format", "csv")  # a challenger's
+    for number in (1, 2, 4, 5, 6):
         words = f"standings {number} --format csv"
         old, new = (list(csv.DictReader(io.StringIO(text))) for text in (SAID[words], released(*words.split()).out))
         assert only(new, old) == old
@@ -136,6 +137,16 @@ def test_an_old_league_that_is_read_only_can_be_read(released, monkeypatch):
     monkeypatch.setattr(Database, "_is_writable", lambda _: False)
     assert released("export").out == SAID["export"]
     assert (FILE.read_bytes(), os.listdir(FILE.parent)) == (before, ["league.db"])
+
+
+def test_a_damaged_match_or_source_does_not_keep_an_old_league_shut(released):
+    with closing(sqlite3.connect(FILE)) as connection, connection:
+        connection.execute("UPDATE match SET ranks = '[1]' WHERE id = 5")
+        connection.execute(
+            "UPDATE code SET files = x'c1' WHERE digest = (SELECT digest FROM player WHERE name = 'spins')"
+        )
+    assert released.json("leaderboard")
+    assert all(words in released("verify", status=1).out for words in ("Match 5:", "source of spins@1"))
 
 
 def test_an_old_backup_can_be_restored(league):

@@ -146,7 +146,8 @@ def likeness(code, **files):
 
 
 def test_comments_and_layout_do_not_hide_a_copy_but_other_code_or_data_is_no_copy():
-    copy = '"""Mine."""\nimport random  # luck\n\n\ndef choose( view ):\n\t"""Pick."""\n\treturn random.choice(\nview.legal_moves)'
+    copy = '"""Mine."""\nimport random  # luck\n\n\n'
+    copy += 'def choose( view ):\n\t"""Pick."""\n\treturn random.choice(\nview.legal_moves)'
     assert likeness(copy, **{"README.txt": "by Bob", "__init__.py": ""}) == likeness(RANDOM)
     others = likeness(RANDOM.replace("choice", "sample")), likeness(RANDOM, w="1"), likeness(RANDOM, w="2")
     assert len({*others, likeness(RANDOM), likeness("-" * 20_000 + "1"), likeness("1" + "+1" * 2000)}) == 6

@@ -46,6 +46,8 @@ def test_the_example_game_goes_from_submission_to_the_site(league, with_pig):
     with_pig("submit", "timid.py"), with_pig("config", "game", "pig"), with_pig("config", "debt", 20)
     assert with_pig("submit", PIG / "careful.py", "timid.py", "moody.py").count("Pig") == 3
     with_pig("run-tournament", "--seats", 3, "--games", 30, "--seed", 1)
+    with_pig("run-tournament", "--seats", 3, "--games", 30, "--settle", 1, "--max-games", 3)
+    with_pig("run-tournament", "--seats", 3, "--games", 33, "--top-up")
 
     board = [row["name"] for row in json.loads(with_pig("leaderboard", "--format", "json"))]
     assert sorted(board) == ["careful", "house-random", "moody", "timid"]  # the other house bots cannot play it
@@ -69,7 +71,7 @@ def test_the_example_game_goes_from_submission_to_the_site(league, with_pig):
     league("config", "game", "both"), league("record", "run-mule-run", "ann", "bob")
     assert {row["game"] for row in league.json("leaderboard")} == {"run-mule-run"}
     assert "'pig' is not installed" in league.refusal("replay", thrown)
-    league("matches"), league("site", "out"), league("show", "timid"), league("standings")
+    league("matches"), league("site", "out"), league("show", "timid"), league("standings"), league("verify")
 
 
 def test_installing_a_game_changes_no_league_that_does_not_name_it(with_pig):

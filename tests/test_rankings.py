@@ -1,5 +1,6 @@
 """Bots' ratings in a league that lives for a while. Most of the games here are simulated: see scripts/simulated.py."""
 
+import random
 from collections import Counter
 from datetime import date
 from itertools import combinations
@@ -32,6 +33,21 @@ def test_a_score_gives_the_gap_that_trueskills_model_has_for_it():
     # Beta is 25/6, and the draw margin for 10% of draws 0.7405.
     ahead = NormalDist(high - low, 25 / 6 * 2**0.5)
     assert 1 - (ahead.cdf(0.7405) + ahead.cdf(-0.7405)) / 2 == pytest.approx(0.76, abs=0.001)
+
+
+def test_copies_that_never_vary_do_not_make_other_bots_look_steadier():
+    rng, apart = random.Random(1), []
+
+    def deal(a, b):
+        if b < 16:  # the same seat wins both games
+            return [Result((a, b), (1, 2)), Result((b, a), (1, 2))]
+        return [Result(seating, rng.choice([(1, 2), (2, 1)])) for seating in ((a, b), (b, a))]
+
+    for _ in range(60):
+        sums = [count_block([deal(*pair) for _ in range(5)])[1][0] for pair in combinations(range(20), 2)]
+        leads = simulate.fitted([(2, 0, *pair) for pair in sums], range(20)).leads()
+        apart += [abs(leads[pair]) > 1.96 for pair in combinations(range(16, 20), 2)]
+    assert sum(apart) / len(apart) <= 0.075
 
 
 def test_cohorts_that_first_played_apart_end_in_the_right_order():
@@ -173,6 +189,8 @@ def test_a_challengers_grades_cover_the_whole_round_robin_or_are_refused():
     with simulated_league({"twin1": 25, "twin2": 25, "weak": 20, "best": 29}) as league:
         with pytest.raises(ConflictError, match=r"3 pairs of bots have not met.*top_up=True"):
             league.grade_sheet(league.run_tournament(challenger="weak", seed=1))
+        with pytest.raises(ConflictError, match="top_up=True, games=4, time=1.0"):
+            league.grade_sheet(league.run_tournament(challenger="weak", bots="weak,best,twin1", games=4, time=1))
         league.run_tournament(top_up=True, seed=1)
         league.enter({"new": 25})
         standings = league.run_tournament(challenger="new", games=1000, seed=1)
@@ -182,7 +200,7 @@ def test_a_challengers_grades_cover_the_whole_round_robin_or_are_refused():
         assert (next(iter(grades)), list(grades)[-1]) == ("best", "weak")
         assert grades["twin1"] == pytest.approx(grades["twin2"], abs=0.07)
         league.run_tournament(seed=2)
-        assert league.standings(3) == standings
+        assert league.standings(4) == standings
 
 
 def test_pooled_standings_have_intervals_that_cover_the_truth():

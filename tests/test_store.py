@@ -118,6 +118,9 @@ def test_voiding_one_game_of_a_tournament_mends_standings_and_ratings(played):
         ("UPDATE curvepoint SET mu = 0", "curve of bob", True),
         ("UPDATE tournament SET games = 30", "planned 30 games, but 36 are stored", False),
         ("UPDATE file SET content = x'00'", "source of a@1", False),
+        ("UPDATE entry SET tally = 'rubbish'", "standing of b@1", True),
+        ("UPDATE rating SET mu = 'x'", "no rating", True),
+        ("UPDATE rating SET clear_of = NULL", "not all that is stored with it", True),
         ("UPDATE match SET ranks = '[1,1]' WHERE id = 2", "Match 2: its moves give", False),
         ("UPDATE match SET events = x'920000' WHERE id = 3", "Match 3: it does not replay", False),
         ("UPDATE match SET events = x'90' WHERE id = 4", "Match 4: its moves stop", False),
@@ -129,6 +132,14 @@ def test_verify_reports_any_difference(played, tampering, told, repairable):
     sql(tampering)
     assert told in played("verify", status=1).out
     played("verify", "--repair", status=0 if repairable else 1)
+
+
+@pytest.mark.parametrize("damage", ["players = '[4,99]'", "ranks = '[1]'", "events = x'00'"])
+def test_a_damaged_match_is_named_and_can_be_voided(played, damage):
+    sql(f"UPDATE match SET {damage} WHERE id = 2")
+    assert "Match 2:" in played("verify", status=1).out
+    played("void", 2), played("verify", "--repair")
+    assert sum(games for _, _, games in played.ratings().values()) == 70
 
 
 def test_a_backup_is_a_whole_league_and_overwrites_nothing(played):

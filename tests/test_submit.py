@@ -177,6 +177,12 @@ def test_the_trial_follows_the_leagues_config(league):
     league("submit", "mybot.py")
 
 
+def test_the_trial_is_only_in_the_game_that_the_league_plays_and_the_bot_enters_the_other_too(league):
+    league("config", "game", "run-mule-run")
+    (row,) = league.json("submit", write("racer.py", "def choose(view):\n    return view.hand and view.legal_moves[0]"))
+    assert (row["verdict"], row["games"]) == ("accepted", ["stubborn-mules", "run-mule-run"])
+
+
 def test_markup_and_escapes_from_a_bot_stay_text(league):
     evil = "def choose(view):\n    print('\\x1b]0;x\\x07[blink]')\n    raise ValueError('[/red]\\x1b[2J\\x9b:smile:')"
     write("[bold]x.py", evil), write("\x1b[2J.py", RANDOM)

@@ -189,7 +189,7 @@ def test_a_slow_block_holds_up_neither_the_others_nor_their_keeping_and_its_bot_
     league.field(**randoms(5), stuck=stuck)
     with transaction() as session:  # as if it had behaved in the opening check
         options = planning.RunOptions({"game": "stubborn-mules", "games": 4, "time": 999})
-        tournament, plan = planning.decide(session, options, SILENT)
+        tournament, plan, _ = planning.decide(session, options, SILENT)
         tournament.checked = True
         tournaments.add(session, tournament, plan)
 

@@ -24,10 +24,10 @@ def show(league: League, standings: Standings, format: Format) -> None:
         output.as_json(list(standings))
     else:
         sheet, tournament = league.grade_sheet(standings), standings.tournament
-        if tournament and (tournament.kind, tournament.status) != ("round robin", "rated"):
-            finish = " `league run-tournament --resume` finishes it." if "unfinished" in tournament.status else ""
+        if tournament:
+            finish = " `league run-tournament --resume` finishes it." * (tournament.games < tournament.games_planned)
             about = f"tournament {tournament.tournament} ({tournament.kind}, {tournament.status})"
-            output.note(f"These grades are of {about}.{finish}", "yellow")
+            output.note(f"These grades are of {about}.{finish}", "yellow" if finish else "")
         output.as_data(sheet, format, sheet[0] if sheet else ())
     for line in standings.explanations:
         output.note(line)

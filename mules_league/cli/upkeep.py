@@ -63,7 +63,7 @@ def verify(
     if result.found:
         raise StoreError(
             f"Found {counted(result.found, 'difference')}. `--repair` mends all that follows from the matches; a wrong "
-            "match needs `league void` or `league restore`."
+            "match needs `league void` first, or `league restore`."
         )
     output.say(f"All is in order: {counted(result.matches, 'match', 'matches')}, standings and ratings.")
 

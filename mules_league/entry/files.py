@@ -115,7 +115,7 @@ def _find_entry(files: Files, whose: str) -> tuple[Files, str]:
 
 def _with_archives_opened(files: Files, archives: Files) -> Iterator[tuple[str, Node]]:
     for path, node in files.items():
-        yield from walk(unzipped(node), f"{path}/") if path in archives else [(path, node)]
+        yield from walk(unzipped(node), f"{path}/" if len(files) > 1 else "") if path in archives else [(path, node)]
 
 
 def _candidates(code: Files, whose: str) -> list[str]:

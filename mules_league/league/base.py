@@ -43,7 +43,7 @@ class Base:
         from mules_league.league.rebuilding import rebuild
 
         house.install(session)
-        rebuild(session, self._reporter, standings=False)
+        rebuild(session, self._reporter, everything=False)
 
 
 def day_of(day: Day) -> str:

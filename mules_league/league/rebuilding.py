@@ -7,14 +7,14 @@ from mules_league.store.database import Session
 from mules_league.tournament import bot_ratings
 
 
-def rebuild(session: Session, reporter: Reporter, *, standings: bool) -> None:
-    """The ratings with all that they rest on; and, if asked, the `standings` and the index of players' matches."""
-    if standings:
+def rebuild(session: Session, reporter: Reporter, *, everything: bool) -> None:
+    """The ratings with all that they rest on. `everything` adds the standings and the index of players' matches."""
+    if everything:
         with reporter.step("Indexing", None):
             appearances.rebuild(session)
     for tournament in tournaments.every(session):
         from mules_league.tournament import scoring  # which a new league does without
 
-        scoring.rebuild(session, tournament, reporter, tallies=standings)
+        scoring.rebuild(session, tournament, reporter, tallies=everything)
     bot_ratings.refit_all(session)
     rating.rebuild(session, reporter)

@@ -75,7 +75,7 @@ class Results(Base):
             )
             found = matches.latest(session, wanted, limit + 1)
             if len(found) > limit:
-                self._reporter.note(f"These are the last {limit:,}. --limit shows more, and `league export` all.")
+                self._reporter.note(f"These are the last {limit:,}. `--limit` shows more, and `league export` all.")
             return list(map(Records(session).summary, found[:limit]))
 
     def export(

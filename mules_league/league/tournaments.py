@@ -66,13 +66,17 @@ class Tournaments(Base):
             with database.write() as session:
                 house.install(session)
             with database.read() as session:  # planning can take seconds, in which others must be able to write
-                tournament, plan = planning.decide(session, options, self._reporter)
-                if plan == []:
-                    lack = "No further game would help" if settle else "Nothing is missing from the round robin"
+                tournament, plan, resumed = planning.decide(session, options, self._reporter)
+                if not (plan or resumed):
+                    lack = (
+                        "The order is settled, or the cap allows no round"
+                        if settle
+                        else "Nothing is missing from the round robin"
+                    )
                     self._reporter.note(f"{lack}, so nothing was played.", "heading")
                     return standings(session, tournament)
             with database.write() as session:
-                if plan:
+                if not resumed:
                     tournaments.add(session, tournament, plan)
                 tournament = tournaments.get(session, tournament.id)
                 tournament.sandboxed &= options.sandboxed

@@ -58,7 +58,7 @@ class Upkeep(Base):
         if not self.exists:
             raise NotFoundError(f"There is no league in {self.home} to verify. Name its folder with `--home`.")
         if repair:
-            self._database.change(lambda session: rebuild(session, self._reporter, standings=True))
+            self._database.change(lambda session: rebuild(session, self._reporter, everything=True))
         with self._database.read() as session:
             return verify(session, self._reporter)
 

@@ -1,6 +1,7 @@
 """A bot's rating after each of its tournaments: what its games until then say, by its opponents' ratings today."""
 
 from collections.abc import Mapping, Sequence
+from math import ceil
 
 import numpy as np
 
@@ -18,8 +19,9 @@ Meeting = tuple[int, int, int, int, float]
 def curve_of(now: Skill, meetings: Sequence[Meeting], skills: Mapping[int, Skill]) -> dict[int, Skill]:
     """By tournament. A long curve keeps evenly spaced ones, the last among them, which is the rating `now`."""
     tournaments, opponents, seats, games, points = np.array(meetings, dtype=float).T
-    kept = np.unique(tournaments)
-    kept = kept[::-1][:: -(-len(kept) // MOST_POINTS)][::-1]
+    numbers = np.unique(tournaments)
+    spacing = ceil(len(numbers) / MOST_POINTS)
+    kept = numbers[(len(numbers) - 1) % spacing :: spacing]
     when = np.searchsorted(kept, tournaments)
     others, who = np.unique(opponents, return_inverse=True)
     their_mu = np.array([skills[int(other)].mu for other in others])

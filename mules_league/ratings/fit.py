@@ -38,7 +38,9 @@ _RISES = np.diff(_SCORES)
 LONGEST_STEP = _SPREAD
 _MOST_STEPS, _CLOSE_ENOUGH = 100, 1e-8
 _DEALS_OF_DOUBT = 4
-"""A pair's own scatter counts for half once it has this many deals. Until then, that of all pairs counts for more."""
+"""A pair's own scatter counts for half once it has this many deals. Until then, that of its bots counts for more."""
+_DOUBT = 0.25
+"""Scatter that every bot is taken to have shown, so that a few equal results do not pass for certainty."""
 
 
 def expected_score(gaps: Floats) -> tuple[Floats, Floats]:
@@ -213,7 +215,10 @@ def _covariance(evidence: Evidence, mu: Floats, prior: _Prior, groups: Indices) 
     seats, weight = evidence.seats, weight_of(evidence.seats)
     score, slope = expected_score(mu[evidence.a] - mu[evidence.b])
     by_chance = seats * (seats + 1) / 3 * score * (1 - score)  # a deal's scatter, if its games were independent
-    usual = by_chance * (evidence.scatter.sum() + 1) / ((by_chance * evidence.freedom).sum() + 1)
+    measured, expected = evidence.scatter, by_chance * evidence.freedom
+    # By bot, since copies of one that never varies have no scatter, and must not make others look steadier.
+    ratios = (evidence.by_bot(measured, measured) + _DOUBT) / (evidence.by_bot(expected, expected) + _DOUBT)
+    usual = by_chance * np.maximum(ratios[evidence.a], ratios[evidence.b])
     of_a_deal = (evidence.scatter + _DEALS_OF_DOUBT * usual) / (evidence.freedom + _DEALS_OF_DOUBT)
     noise = prior.added_to(evidence.matrix(weight**2 * evidence.deals * np.maximum(0, of_a_deal)))
     curvature = prior.added_to(evidence.matrix(weight * evidence.games * slope))

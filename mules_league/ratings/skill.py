@@ -49,4 +49,5 @@ class BotSkill(Skill):
     """A bit for each player's id: set if the 95% interval of this bot's lead over that one is above zero."""
 
     def is_clear_of(self, player: int) -> bool:
-        return bool(int.from_bytes(self.clear_of, "little") >> player & 1)
+        bits = int.from_bytes(self.clear_of or b"", "little")
+        return bool(bits & (1 << player))

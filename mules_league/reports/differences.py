@@ -1,6 +1,7 @@
 """Checking a league against its own matches."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from math import isclose
 from operator import add
@@ -46,10 +47,15 @@ def verify(session: Session, reporter: Reporter) -> Verification:
 
 def _differences(session: Session, reporter: Reporter) -> Iterator[str]:
     sound, reader, everyone = True, matches.Reader(session), players.everyone(session)
+    absent = set()
     for match in reporter.track(matches.stream(session), matches.count(session), "Replaying"):
-        if fault := _fault_in(match, reader):
+        if match.game not in GAMES:
+            absent.add(match.game)
+        elif not match.voided and (fault := _fault_in(match, reader, everyone)):
             sound = False
             yield f"Match {match.id}: {fault}."
+    for game in sorted(absent):
+        reporter.note(f"The game {game!r} is not installed, so its matches were not replayed.", "warning")
     for bot in sources.spoilt(session, [player for player in everyone.values() if player.digest]):
         yield f"The source of {bot.label} is not the one that was submitted."
     if wrong := appearances.wrong(session):
@@ -65,10 +71,8 @@ def _differences(session: Session, reporter: Reporter) -> Iterator[str]:
         yield "The ratings cannot be rebuilt from such matches."
 
 
-def _fault_in(match: Match, reader: matches.Reader) -> str | None:
-    if match.game not in GAMES:
-        return f"its game, {match.game!r}, is not installed"
-    if len(match.players) != len(match.ranks):
+def _fault_in(match: Match, reader: matches.Reader, everyone: Mapping[int, Player]) -> str | None:
+    if not scoring.is_well_formed(match) or not everyone.keys() >= set(match.players):
         return "its players and ranks do not fit together"
     if match.events is None:
         expected = ranks_of(match.scores or [-rank for rank in match.ranks])
@@ -100,7 +104,9 @@ def _faults_of_tournament(
     plan = tournaments.plan_of(session, tournament.id)
     if (plan or not tournament.finished) and sum(s.games(tournament.settings.seats) for s in plan) != tournament.games:
         yield f"its plan is not one of {tournament.games:,} games"
-    sums, entered = scoring.sums_of(session, tournament, reporter), tournaments.entries(session, tournament.id)
+    sums, entered = scoring.sums_of(session, tournament, reporter), {}
+    with suppress(DecodeError):  # then every standing is reported
+        entered = tournaments.entries(session, tournament.id)
     for game, bots in tournament.entrants.items():
         for bot in dict.fromkeys(bots):
             entry = entered.get((game, bot))
@@ -135,7 +141,8 @@ def _differences_in_ratings(session: Session, everyone: Mapping[int, Player], re
         stored, right = has.get((game, player)), due.get((game, player))
         if not _same(stored, right):
             whose = f"{_label(everyone, player)} in {game}"
-            yield f"Rating of {whose}: {_told(stored)} is stored, but {_told(right)} is right."
+            told = f"{_told(stored)} is stored, but {_told(right)} is right"
+            yield f"Rating of {whose}: {told if _told(stored) != _told(right) else 'not all that is stored with it is right'}."
 
 
 def _label(everyone: Mapping[int, Player], player: int) -> str:
@@ -158,4 +165,6 @@ def _same(one: Any, other: Any) -> bool:
 def _told(skill: Skill | None) -> str:
     if skill is None:
         return "none"
+    if not all(isinstance(value, int | float) for value in (skill.mu, skill.sigma, skill.points, skill.games)):
+        return "something that is no rating"
     return f"{skill.mu:.4f} ± {skill.sigma:.4f} with {skill.points:g} points from {skill.games:,} games"

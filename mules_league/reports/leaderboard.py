@@ -85,14 +85,14 @@ def leaderboard(
 def _board(
     game: str, wanted: list[Player], skills: Mapping[int, Skill], unrated: list[Player]
 ) -> Iterator[LeaderboardRow]:
-    table = [_Rated(player, skills[player.id]) for player in wanted if player.id in skills]
-    table.sort(key=lambda row: (-round(row.skill.rating, 9), row.player.key, -row.player.version))
+    rated = [_Rated(player, skills[player.id]) for player in wanted if player.id in skills]
+    rated.sort(key=lambda row: (-round(row.skill.rating, 9), row.player.key, -row.player.version))
     groups: dict[int, int] = {}
-    for rank, row, below in zip_longest(places(row.skill.rating for row in table), table, table[1:]):
+    for rank, row, below in zip_longest(places(row.skill.rating for row in rated), rated, rated[1:]):
         group = groups.setdefault(row.skill.group, len(groups) + 1) if isinstance(row.skill, BotSkill) else None
         yield _row(game, rank, row, too_close=below is not None and not _is_clear(row, below), group=group, rated=True)
     for bot in sorted(unrated, key=lambda bot: bot.key):
-        yield _row(game, len(table) + 1, _Rated(bot, Skill()), too_close=False, group=None, rated=False)
+        yield _row(game, len(rated) + 1, _Rated(bot, Skill()), too_close=False, group=None, rated=False)
 
 
 def _is_clear(upper: _Rated, lower: _Rated) -> bool:

@@ -57,7 +57,7 @@ class Records:
         self._labels = {number: player.label for number, player in players.everyone(session).items()}
         self._reader = matches.Reader(session)
         self._disqualified = players.disqualified(session)
-        self._tournaments = tournaments.standing_of_each(session)
+        self._tournaments = tournaments.flags_of_each(session)
 
     def summary(self, match: Match) -> MatchSummary:
         return MatchSummary(*self._summary_fields(match))

@@ -9,7 +9,9 @@ from mules_league.names import label_of
 from mules_league.ratings.pooling import pooled_tallies
 from mules_league.ratings.tally import Tally, places
 from mules_league.reports.tournaments import TournamentRow
+from mules_league.settings import Settings
 from mules_league.store import players, tournaments
+from mules_league.store.config import settings_of
 from mules_league.store.database import Session
 from mules_league.store.tables import Kind, Player, Tournament
 from mules_league.text import counted
@@ -74,27 +76,34 @@ def standings(session: Session, tournament: Tournament) -> Standings:
         found.disqualified = tuple(everyone[bot].label for bot in sorted(out))
         found.explanations += (f"Disqualified, with all their games: {', '.join(found.disqualified)}.",)
     for game in tournament.entrants:
-        table = _Table(session, tournament, game, out)
-        found += table.rows(everyone)
-        found.luck_removed |= any(tally.luck is not None for tally in table.tallies.values())
-        found.explanations += (table.outcome(everyone),) if tournament.places_to_settle else ()
-        unmet = max(unmet, unmet_pairs({bot: tally.versus for bot, tally in table.tallies.items()}))
+        in_game = _InOneGame(session, tournament, game, out)
+        found += in_game.rows(everyone)
+        found.luck_removed |= any(tally.luck is not None for tally in in_game.tallies.values())
+        found.explanations += (in_game.outcome(everyone),) if tournament.places_to_settle else ()
+        unmet = max(unmet, unmet_pairs({bot: tally.versus for bot, tally in in_game.tallies.items()}))
     if tournament.pooled:
         found.explanations += (_POOLED,)
     elif tournament.kind == Kind.CHALLENGER:
         found.explanations += ("The others played only at the challenger's tables: rank them by the leaderboard.",)
-    if unmet and (tournament.pooled or not tournament.finished):
-        remedy = "--top-up" if tournament.finished or tournament.voided else "--resume"
+    # A finished round robin is complete, even if it played only a selection of tables or some of its games are void.
+    if unmet and (tournament.kind != Kind.ROUND_ROBIN or not tournament.finished):
         found.unfit_for_grades = (
-            f"{counted(unmet, 'pair of bots has', 'pairs of bots have')} not met, so these standings would make unfair "
-            f"grades. Complete the round robin with `league run-tournament {remedy}`."
+            f"{counted(unmet, 'pair of bots has', 'pairs of bots have')} not met here, so these standings would make "
+            f"unfair grades. {_how_to_complete(tournament, settings_of(session))}"
         )
     return found
 
 
-class _Table:
-    """The standings in one game."""
+def _how_to_complete(tournament: Tournament, defaults: Settings) -> str:
+    if not (tournament.finished or tournament.voided):
+        return "Finish the tournament with `league run-tournament --resume`."
+    own = tournament.settings
+    keys = ("game", "seats", "games", "time", "memory", "track", "board")
+    options = "".join(f" --{key} {own.shown(key)}" for key in keys if own.value(key) != defaults.value(key))
+    return f"`league run-tournament --top-up{options}` completes the round robin, and as CSV prints its grade sheet."
 
+
+class _InOneGame:
     def __init__(self, session: Session, tournament: Tournament, game: str, left_out: set[int]) -> None:
         self._tournament, self._game = tournament, game
         bots, settings = (
@@ -157,13 +166,13 @@ class _Table:
 
     def outcome(self, everyone: Mapping[int, Player]) -> str:
         """Of a final."""
-        tournament, title = self._tournament, GAMES[self._game].title
+        tournament, title = self._tournament, GAMES.described(self._game).title
         count = min(tournament.places_to_settle or 0, len(self._order))
         first = "first place" if count == 1 else f"order of the first {count}"
         if not self._open_pairs:
             return f"{title}: the {first} is settled, by a fit to all the games."
         upper, lower = (everyone[bot].label for bot in min(self._open_pairs, key=self._open_pairs.__getitem__))
-        when = f"at the cap of {tournament.max_games:,} games" if tournament.finished else "so far"
+        when = f"at the cap of {counted(tournament.max_games or 0, 'game')}" if tournament.finished else "so far"
         return f"{title}: the {first} is still open {when}. Closest are {upper} and {lower}."
 
     def _too_close(self, upper: int, lower: int) -> bool:

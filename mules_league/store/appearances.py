@@ -7,7 +7,7 @@ from mules_league.store.tables import Appearance, Match
 
 # A player can hold two seats: a bot that plays itself, or two people of a void match who were since merged.
 _FROM_MATCHES = """
-    SELECT seat.value, match.id, max(json_extract(ranks, '$[' || seat.key || ']') > 1),
+    SELECT seat.value, match.id, max(json_extract(ranks, '$[' || seat.key || ']') IS NOT 1),
         max(forfeits IS NOT NULL AND seat.key IN (SELECT json_extract(value, '$.seat') FROM json_each(forfeits)))
     FROM match, json_each(players) AS seat
     WHERE match.id BETWEEN ? AND ?

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import delete, func, update
+from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.orm.attributes import flag_modified
 from sqlmodel import Session, col, select
 
@@ -43,7 +44,7 @@ def counting(session: Session, also: int | None = None) -> list[Tournament]:
     return list(session.connection().execute(select(Tournament).where(wanted).order_by(col(Tournament.id))))  # type: ignore[arg-type]
 
 
-def standing_of_each(session: Session) -> dict[int, tuple[bool, bool]]:
+def flags_of_each(session: Session) -> dict[int, tuple[bool, bool]]:
     """Whether it is rated, and whether it is void."""
     rows = session.exec(select(Tournament.id, Tournament.rated, Tournament.voided))
     return {number: (rated, voided) for number, rated, voided in rows}
@@ -132,12 +133,15 @@ def add_to_tally(entry: Entry, more: Tally, times: int = 1) -> None:
 
 def replace_tallies(session: Session, tournament: Tournament, tallies: Mapping[tuple[str, int], Tally]) -> None:
     """An entry that has been lost is made again."""
-    entered = entries(session, tournament.id)
     for game, bots in tournament.entrants.items():
-        for bot in set(bots):
-            entry = entered.get((game, bot)) or Entry(tournament_id=tournament.id, game=game, player_id=bot)
-            entry.tally = tallies.get((game, bot), Tally())
-            session.add(entry)
+        for bot in set(bots):  # without reading the old tally, which may be past that
+            entry = Entry(
+                tournament_id=tournament.id, game=game, player_id=bot, tally=tallies.get((game, bot), Tally())
+            )
+            row = insert(Entry).values(dict(entry))
+            session.exec(
+                row.on_conflict_do_update(["tournament_id", "game", "player_id"], set_={"tally": row.excluded.tally})
+            )
 
 
 def early_blocks(session: Session, tournament: int) -> dict[int, int]:

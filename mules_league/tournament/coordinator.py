@@ -67,6 +67,8 @@ class Coordinator:
                     while not (self._tournament.finished or self._stopped()):
                         self._play_what_is_planned(advance)
             except LeagueError as error:
+                if self._tournament.voided:
+                    raise
                 raise type(error)(f"{error.message}\nThe games stored so far are safe. To go on: {RESUME}") from None
             finally:
                 with suppress(StoreError), self._database.write() as session:  # readers can fit the ratings themselves
@@ -103,7 +105,9 @@ class Coordinator:
                 continue
             tables, sizes = sum(len(s.tables[game]) for s in stages), {sum(s.block_deals) * seats for s in stages}
             each = f"{max(sizes):,} games each" if len(sizes) == 1 else f"{min(sizes):,} to {max(sizes):,} games each"
-            note(f"  {GAMES[game].title}: {len(bots)} bots, {counted(tables, 'table')} of {seats}, {each}")
+            note(
+                f"  {GAMES[game].title}: {counted(len(set(bots)), 'bot')}, {counted(tables, 'table')} of {seats}, {each}"
+            )
             fixed = tournament.challenger_id is not None
             possible = comb(len(bots) - fixed, seats - fixed)
             if tables < possible and tournament.kind in (Kind.ROUND_ROBIN, Kind.CHALLENGER):

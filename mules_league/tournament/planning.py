@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from math import ceil
+from typing import NamedTuple
 
 from msgspec import json
 
@@ -62,11 +63,18 @@ class RunOptions:
         return Kind.TOP_UP if self.top_up else Kind.CHALLENGER if self.challenger else Kind.ROUND_ROBIN
 
 
-def decide(session: Session, options: RunOptions, reporter: Reporter) -> tuple[Tournament, list[Stage] | None]:
-    """A new tournament with its plan, neither stored yet. Or, without a plan, an unfinished one that is to go on."""
+class Decision(NamedTuple):
+    tournament: Tournament
+    plan: list[Stage]
+    """Empty if there is nothing to play, and for one that is resumed, whose plan is stored."""
+    resumed: bool = False
+
+
+def decide(session: Session, options: RunOptions, reporter: Reporter) -> Decision:
+    """A new tournament, which is not stored yet, or an unfinished one that is to go on."""
     if options.resume:
         if unfinished := tournaments.latest_unfinished(session):
-            return unfinished, None
+            return Decision(unfinished, [], resumed=True)
         raise ConflictError(
             "No tournament is unfinished, so there is nothing to resume. Leave out `--resume` to start one."
         )
@@ -81,12 +89,15 @@ def decide(session: Session, options: RunOptions, reporter: Reporter) -> tuple[T
     identity = [ascii(seed), labels, newcomer and newcomer.label, settings.identity()]
     fingerprint, twin = _fingerprint(session, identity, options)
     if friendly:
-        reporter.note("This is a friendly: with --bots, games are stored but never rated.")
+        reporter.note("This is a friendly: with `--bots`, games are stored but never rated.")
     elif twin and not twin.finished:
         reporter.note(f"Tournament {twin.id} has this seed, these entrants and these settings, and is unfinished.")
-        return twin, None
+        return Decision(twin, [], resumed=True)
     elif twin:
         reporter.note(f"This repeats tournament {twin.id}, so it is a friendly: the same games are never rated twice.")
+    stopped = tournaments.latest_unfinished(session)
+    if stopped and stopped.rated and options.kind in (Kind.TOP_UP, Kind.FINAL):
+        reporter.note(f"Tournament {stopped.id} is unfinished. Its games so far count, so you need not resume it.")
     rated = not friendly and twin is None
     tournament = Tournament(
         kind=options.kind,
@@ -99,13 +110,13 @@ def decide(session: Session, options: RunOptions, reporter: Reporter) -> tuple[T
         entrants={game: [bot.id for bot in bots] for game, bots in entrants.items()},
         challenger_id=newcomer.id if newcomer else None,
         places_to_settle=options.settle,
-        max_games=options.settle and (options.max_games or FINAL_GAMES),
+        max_games=(options.max_games or FINAL_GAMES) if options.settle else None,
         sandboxed=options.sandboxed,
         rated=rated,
         games=0,
     )
     with reporter.step("Planning", None):
-        return tournament, _plan(session, tournament)
+        return Decision(tournament, _plan(session, tournament))
 
 
 def next_round(session: Session, tournament: Tournament, plan: Sequence[Stage]) -> list[Stage]:

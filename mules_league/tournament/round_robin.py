@@ -6,6 +6,7 @@ from typing import Self
 
 from msgspec import structs
 
+from mules_league.games.registry import BUILT_IN
 from mules_league.ratings.counting import PairSums
 from mules_league.settings import Settings
 from mules_league.store import pairings, tournaments
@@ -23,13 +24,13 @@ class RoundRobin:
     @classmethod
     def played(cls, session: Session, settings: Settings, game: str, bots: list[int], until: int | None = None) -> Self:
         """`until` is the last tournament that counts."""
-        conditions = _conditions(settings, game)
+        wanted = _what_matters(settings, game)
         alike = [
             tournament.id
             for tournament in tournaments.counting(session, also=until)
             if game in tournament.entrants
             and tournament.id <= (until or tournament.id)
-            and _conditions(tournament.settings, game) == conditions
+            and _what_matters(tournament.settings, game) == wanted
         ]
         return cls(bots, settings.seats, list(pairings.by_table(session, game, alike, bots)), alike)
 
@@ -38,9 +39,11 @@ class RoundRobin:
         return {table: pair.games for table, pair in self.pairs}
 
 
-def _conditions(settings: Settings, game: str) -> Settings:
-    """Without what makes no difference to a game that is played."""
-    return structs.replace(settings, game=game, games=0, luck="", of_games=settings.options(game))
+def _what_matters(settings: Settings, game: str) -> Settings:
+    """A tournament's settings, without those that make no difference to a game of this kind."""
+    of_others = {key for name, rules in BUILT_IN.items() if name != game for key in rules.settings}
+    options = {key: value for key, value in settings.of_games.items() if key not in of_others}
+    return structs.replace(settings, game=game, games=0, luck="", of_games=options)
 
 
 def unmet_pairs(opponents: Mapping[int, Iterable[int]]) -> int:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from itertools import groupby
 from operator import attrgetter
+from statistics import mode
 
 from mules_league.arena.block import LUCK_UNITS, BlockResult
 from mules_league.arena.plan import Slot
@@ -45,7 +46,8 @@ class Sums:
         """With `times` -1, take them out again."""
         entered = tournaments.entries(session, tournament.id, {bot for _, bot in self.tallies})
         for key, tally in self.tallies.items():
-            tournaments.add_to_tally(entered[key], tally, times)
+            if key in entered:
+                tournaments.add_to_tally(entered[key], tally, times)
         if tournament.rated:
             pairings.add(session, self.pairs, times)
 
@@ -93,15 +95,24 @@ def result_of(
 def recount(games: Iterable[Match], disqualified: set[int]) -> Sums:
     """From whole blocks of one tournament, in order."""
     sums = Sums(disqualified)
-    for first, results in _blocks(games):
-        sums.count(Place(first.tournament_id or 0, first.game, first.day, tuple(first.players)), results)
+    for _, group in groupby(games, key=attrgetter("block")):
+        block = list(group)
+        tables = [tuple(sorted(match.players)) for match in block]
+        first, table = block[0], mode(tables)
+        # A match that has been damaged counts as void, so that the league still opens and `verify` can name it.
+        results = [
+            result_of(match.players, match.ranks, match.forfeits, match.luck)
+            if own == table and not match.voided and is_well_formed(match)
+            else None
+            for match, own in zip(block, tables, strict=True)
+        ]
+        sums.count(Place(first.tournament_id or 0, first.game, first.day, table), results)
     return sums
 
 
-def _blocks(games: Iterable[Match]) -> Iterator[tuple[Match, list[Result | None]]]:
-    for _, group in groupby(games, key=lambda match: match.block):
-        block = list(group)
-        yield block[0], [None if m.voided else result_of(m.players, m.ranks, m.forfeits, m.luck) for m in block]
+def is_well_formed(match: Match) -> bool:
+    seats = len(match.players)
+    return seats >= 2 and len(match.ranks) == len(match.luck or match.ranks) == seats
 
 
 def sums_of(session: Session, tournament: Tournament, reporter: Reporter) -> Sums:

@@ -10,7 +10,7 @@ from typing import Any
 
 import sqlalchemy as sa
 from alembic import context, op
-from msgspec import msgpack
+from msgspec import DecodeError, msgpack
 
 from mules_league.store.migrations.schedule_0001 import stage_of
 
@@ -94,7 +94,7 @@ def _split_sources() -> None:
         packed = run("SELECT files FROM code WHERE digest = ?", (digest,)).scalar_one()
         run("DELETE FROM code WHERE digest = ?", (digest,))  # which frees its pages for the files
         files = {}
-        for path, content in msgpack.decode(packed).items():
+        for path, content in _unpacked(packed).items():
             files[path] = hashlib.sha256(content).hexdigest()
             run("INSERT OR IGNORE INTO file VALUES (?, ?)", (files[path], content))
         run("INSERT INTO split_code VALUES (?, ?)", (digest, json.dumps(files)))
@@ -130,6 +130,14 @@ def _prepare_undoing() -> None:
     for number, path, last in run(f"{query} WHERE tournament_id IS NULL GROUP BY sheet.id").all():
         file = ast.literal_eval(path).encode(errors="replace").decode()
         run("INSERT INTO import (id, file, last) VALUES (?, ?, ?)", (number, file, last))
+
+
+def _unpacked(packed: bytes) -> dict[str, bytes]:
+    """One bot's damaged source, which `verify` reports, must not keep the whole league shut."""
+    try:
+        return msgpack.decode(packed, type=dict[str, bytes])
+    except DecodeError:
+        return {}
 
 
 def _describe_tournaments() -> None:
