@@ -249,7 +249,7 @@ def equal_finalists(run, equal, others):
 
 def house():
     for game in BUILT_IN:
-        scores, strengths = house_strengths(game, 4000)
+        scores, strengths = house_strengths(game, 2000)
         print(f"{game}: {', '.join(f'{a} scores {score:.1%} against {b}' for (a, b), score in scores.items())}")
         print(f"  mu: {strengths}")
 

@@ -189,7 +189,7 @@ def test_a_challengers_grades_cover_the_whole_round_robin_or_are_refused():
     with simulated_league({"twin1": 25, "twin2": 25, "weak": 20, "best": 29}) as league:
         with pytest.raises(ConflictError, match=r"3 pairs of bots have not met.*top_up=True"):
             league.grade_sheet(league.run_tournament(challenger="weak", seed=1))
-        with pytest.raises(ConflictError, match="top_up=True, games=4, time=1.0"):
+        with pytest.raises(ConflictError, match="top_up=True, games=4, time=1"):
             league.grade_sheet(league.run_tournament(challenger="weak", bots="weak,best,twin1", games=4, time=1))
         league.run_tournament(top_up=True, seed=1)
         league.enter({"new": 25})

@@ -142,7 +142,9 @@ def _differences_in_ratings(session: Session, everyone: Mapping[int, Player], re
         if not _same(stored, right):
             whose = f"{_label(everyone, player)} in {game}"
             told = f"{_told(stored)} is stored, but {_told(right)} is right"
-            yield f"Rating of {whose}: {told if _told(stored) != _told(right) else 'not all that is stored with it is right'}."
+            if _told(stored) == _told(right):
+                told = "not all that is stored with it is right"
+            yield f"Rating of {whose}: {told}."
 
 
 def _label(everyone: Mapping[int, Player], player: int) -> str:

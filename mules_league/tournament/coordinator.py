@@ -105,9 +105,8 @@ class Coordinator:
                 continue
             tables, sizes = sum(len(s.tables[game]) for s in stages), {sum(s.block_deals) * seats for s in stages}
             each = f"{max(sizes):,} games each" if len(sizes) == 1 else f"{min(sizes):,} to {max(sizes):,} games each"
-            note(
-                f"  {GAMES[game].title}: {counted(len(set(bots)), 'bot')}, {counted(tables, 'table')} of {seats}, {each}"
-            )
+            field = counted(len(set(bots)), "bot")
+            note(f"  {GAMES[game].title}: {field}, {counted(tables, 'table')} of {seats}, {each}")
             fixed = tournament.challenger_id is not None
             possible = comb(len(bots) - fixed, seats - fixed)
             if tables < possible and tournament.kind in (Kind.ROUND_ROBIN, Kind.CHALLENGER):
