@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import datetime
 from functools import cache
 from typing import Any
 
@@ -28,6 +29,8 @@ class Settings(Struct, frozen=True):
     load_time: float = 30.0
     memory: int = 512
     luck: str = REMOVED
+    deadline: str = ""
+    """For submissions to the server, with its offset from UTC. Empty for none."""
     of_games: dict[str, Any] = {}
     """The games' own settings, such as the track, where they have been set."""
 
@@ -48,7 +51,13 @@ class Settings(Struct, frozen=True):
 
     def identity(self) -> dict[str, Any]:
         """All that decides which games are played, and so goes into a tournament's seeds."""
-        return {key: getattr(self, key) for key in _GENERAL if key != "luck"} | self.complete().of_games
+        return {
+            key: getattr(self, key) for key in _GENERAL if key not in ("luck", "deadline")
+        } | self.complete().of_games
+
+    @property
+    def is_past_deadline(self) -> bool:
+        return bool(self.deadline) and datetime.now().astimezone() > moment_of(self.deadline)
 
     @property
     def removes_luck(self) -> bool:
@@ -81,6 +90,18 @@ def _removed_or_kept(text: str) -> str:
     return text.lower()
 
 
+def moment_of(text: str) -> datetime:
+    """In this machine's time zone, unless it names another. A day alone lasts until its end."""
+    try:
+        return datetime.fromisoformat(text if ":" in text else f"{text} 23:59:59").astimezone()
+    except (ValueError, OverflowError):
+        raise InputError(f"{text[:40]!r} is not a deadline. Write it like 2026-03-14 23:59.") from None
+
+
+def _deadline(text: str) -> str:
+    return "" if text.lower() in ("", "none") else moment_of(text).isoformat(" ", "seconds")
+
+
 _DEFAULTS = Settings()
 _GENERAL = {"game": Option("the game to play, or both", BOTH, _game_or_both)} | {
     key: Option.number(key, meaning, getattr(_DEFAULTS, key), least, most)
@@ -93,6 +114,7 @@ _GENERAL = {"game": Option("the game to play, or both", BOTH, _game_or_both)} | 
     )
 }
 _GENERAL["luck"] = Option("the dice's part in bots' results: removed or kept", REMOVED, _removed_or_kept)
+_GENERAL["deadline"] = Option("when the server stops taking submissions", "none", _deadline, lambda at: at or "none")
 _ALWAYS = _GENERAL | {key: option for game in BUILT_IN.values() for key, option in game.settings.items()}
 
 

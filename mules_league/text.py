@@ -1,6 +1,8 @@
 """Text from users and bots, made safe to show."""
 
+import os
 import re
+import sys
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
@@ -11,6 +13,17 @@ def printable(text: str) -> str:
         return text
     letters = text.replace("\r\n", "\n").expandtabs()
     return "".join(c if c.isprintable() or c in "\n\u200c\u200d" else ascii(c)[1:-1] for c in letters)
+
+
+def without_local_paths(text: str) -> str:
+    """For an entrant, whose traceback can pass through the libraries and the scratch folders of this machine."""
+    import tempfile
+
+    folders = {sys.prefix, sys.base_prefix, os.path.dirname(os.path.dirname(__file__)), tempfile.gettempdir()}
+    folders |= {os.path.expanduser("~"), *sys.path}
+    known = {path for folder in folders if os.path.isabs(folder) for path in (folder, os.path.realpath(folder))} - {"/"}
+    pattern = "|".join(re.escape(folder) for folder in sorted(known, key=len, reverse=True))
+    return re.sub(rf"(?:{pattern})(?![\w.-])(?:/mules-league-scratch-[^/\s]+)?", "…", text)
 
 
 def to_cell(text: str) -> str:

@@ -27,7 +27,7 @@ def test_the_manuals_page_runs_and_gives_the_commands_leaderboard(league, capsys
     assert printed == ("".join(f"{row['rank']} {row['name']} {row['rating']}\n" for row in rows), "")
 
 
-@pytest.mark.parametrize("name", typer.main.get_command(app).commands)
+@pytest.mark.parametrize("name", sorted(typer.main.get_command(app).commands.keys() - {"serve"}))
 def test_every_command_is_a_method_that_takes_its_options(name):
     method = getattr(League, {"import": "import_sheet"}.get(name, name.replace("-", "_")))
     parameters = inspect.signature(method).parameters

@@ -8,7 +8,7 @@ import typer
 from typer.core import TyperGroup
 
 from mules_league import __version__
-from mules_league.cli import authoring, bots, club, corrections, course, results, tournaments, upkeep
+from mules_league.cli import authoring, bots, club, corrections, course, results, serving, tournaments, upkeep
 
 GROUPS: dict[str, dict[str, Callable[..., None]]] = {
     "Running a contest": {
@@ -21,6 +21,10 @@ GROUPS: dict[str, dict[str, Callable[..., None]]] = {
         "feedback": course.feedback,
         "source": course.source,
         "retire": corrections.retire,
+    },
+    "A live ladder": {
+        "serve": serving.serve,
+        "invite": serving.invite,
     },
     "Reading the results": {
         "leaderboard": results.leaderboard,

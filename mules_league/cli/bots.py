@@ -19,6 +19,10 @@ def submit(
     name: Annotated[
         str | None, typer.Option("--name", metavar="NAME", help="Default: that of the file, or of a bot.py's folder.")
     ] = None,
+    to: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Send it to this league's server, with the token in $LEAGUE_TOKEN."),
+    ] = None,
     no_sandbox: NoSandbox = False,
     format: AsFormat = Format.table,
 ) -> None:
@@ -36,7 +40,7 @@ def submit(
     from mules_league.cli import output, views
     from mules_league.entry.admission import Submission
 
-    submissions = league_of(ctx).submit(*paths, name=name, no_sandbox=no_sandbox)
+    submissions = league_of(ctx).submit(*paths, name=name, to=to, no_sandbox=no_sandbox)
     output.show(submissions, Submission, format, views.submissions)
     if any(submission.version is None for submission in submissions):
         raise typer.Exit(1)

@@ -85,6 +85,7 @@ Luck = Annotated[
 ]
 Since = Annotated[str | None, typer.Option(metavar="DAY", help="Only games on or after this day, like 2026-03-14.")]
 Until = Annotated[str | None, typer.Option(metavar="DAY", help="Only games on or before this day.")]
+Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")]
 NoSandbox = Annotated[bool, typer.Option("--no-sandbox", help="Run bots unconfined. Only for bots that you trust.")]
 TournamentNumber = Annotated[
     int | None, typer.Option("--tournament", metavar="T", min=1, max=10**18, help="A tournament's number.")

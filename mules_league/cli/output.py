@@ -35,8 +35,8 @@ def console(*, stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=1000 if unfolded else None)
 
 
-def say(text: str = "", style: str = "") -> None:
-    console().print(Text(printable(text), style))
+def say(text: str = "", style: str = "", *, fold: bool = True) -> None:
+    console().print(Text(printable(text), style), soft_wrap=not fold)
 
 
 def note(text: str, style: str = "") -> None:

@@ -35,12 +35,10 @@ def run_tournament(
         int | None, typer.Option(metavar="N", help="A final: play on until the order of the first N is settled.")
     ] = None,
     max_games: Annotated[
-        int | None, typer.Option(metavar="N", help="The cap on a final's rounds, for each game. Default: 10,000.")
+        int | None, typer.Option(metavar="N", help="Caps a final's rounds (10,000 a game by default) or a top-up.")
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Finish the latest unfinished tournament.")] = False,
-    cluster: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
-    ] = None,
+    cluster: options.Cluster = None,
     no_sandbox: options.NoSandbox = False,
     format: AsFormat = Format.table,
 ) -> None:

@@ -1,5 +1,6 @@
 """Entering each student's hand-in as that student's one bot."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
@@ -10,15 +11,17 @@ from mules_league.course.exports import Export, HandIn
 from mules_league.course.rosters import Enrolled
 from mules_league.entry.admission import ORIGIN, with_what_plays_on
 from mules_league.entry.likeness import likeness_of, remarks
+from mules_league.entry.trees import InMemory
 from mules_league.errors import InputError
 from mules_league.names import MAX_NAME, key_of, tidy
-from mules_league.progress import Reporter
+from mules_league.progress import SILENT, Reporter
 from mules_league.sandbox.source import Source
 from mules_league.store import players, sources, students
 from mules_league.store.database import Session
 from mules_league.store.tables import Player, Student
 from mules_league.text import counted, printable
 
+_UPLOAD = "upload"
 _BYTES_AT_ONCE = 200 * 2**20
 
 Trials = dict[str, list[str] | str]
@@ -73,6 +76,12 @@ def _read(hand_in: HandIn, owners: dict[str, Enrolled]) -> Work:
         return Work(hand_in, owners.get(hand_in.id), problem=error.message)
 
 
+def uploaded(filename: str, content: bytes) -> Work:
+    """What an entrant sent to the server."""
+    name = re.split(r"[/\\]", filename)[-1]
+    return _read(HandIn(_UPLOAD, "", "", parts=[(name, InMemory(name, content))]), {})
+
+
 def in_batches(hand_ins: Iterable[HandIn], owners: dict[str, Enrolled]) -> Iterator[tuple[int, list[Work]]]:
     """Each with the number of those before it. A class of large bots is never all in memory."""
     done, size = 0, 0
@@ -104,7 +113,9 @@ def admit_all(
     for hand_in in reporter.track(hand_ins, len(hand_ins), "Storing"):
         work = _read(hand_in, owners)
         trial = [] if trials is None else trials.get(work.source.key() if work.source else "")
-        admitted.add(_admit(session, work, trial, reporter).id)
+        student = _enrol(session, hand_in, work.enrolled, reporter)
+        admit(session, student, work, trial, reporter)
+        admitted.add(student.id)
     return admitted
 
 
@@ -133,32 +144,34 @@ def _enrol(session: Session, hand_in: HandIn | None, enrolled: Enrolled | None, 
     return student
 
 
-def _admit(session: Session, work: Work, trial: list[str] | str | None, reporter: Reporter) -> Student:
+def admit(session: Session, student: Student, work: Work, trial: list[str] | str | None, reporter: Reporter) -> None:
     """`trial` is the games that the bot enters, or what went wrong, or None if the hand-in is not new."""
-    student = _enrol(session, work.hand_in, work.enrolled, reporter)
+    is_upload = work.hand_in.system == _UPLOAD
     student.late, student.file = work.hand_in.late, printable(work.file)
     if work.source is None or isinstance(trial, str):
         student.verdict, student.detail = "refused", printable(work.problem or str(trial))
-        return student
+        return
     digest = work.source.digest()
-    versions = students.versions_of(session, student) or _submitted_before(session, student, digest)
+    versions = students.versions_of(session, student)
+    if not (versions or is_upload):
+        versions = _submitted_before(session, student, digest)
     bot = max((v for v in versions if v.digest == digest), key=lambda v: (v.active, v.version), default=None)
     if bot is None and trial is None:
         student.verdict, student.detail = "refused", "It changed while it was being collected. Collect again."
-        return student
+        return
     if bot is None:
         name = versions[0].name if versions else _free_name(session, student, reporter)
         bot = players.add_version(session, name, work.source, trial or [], ORIGIN)
         student.verdict = "accepted"
-    elif digest == student.digest or bot.active:  # so a bot that the organiser retired stays out
+    elif bot.active or (digest == student.digest and not is_upload):  # collecting again undoes nothing done since
         student.verdict = "unchanged"
     else:
         players.activate(session, bot)
         student.verdict = "restored"
     # Code that once came in time stays so, and an extension that was granted since counts.
     bot.late = work.hand_in.late if bot.late is None else bot.late and work.hand_in.late is not False
-    student.player_id, student.digest, student.detail = bot.id, digest, ""
-    return student
+    student.player_id, student.detail = bot.id, ""
+    student.digest = student.digest if is_upload else digest
 
 
 def summary(session: Session, in_export: set[int], dry_run: bool) -> list[Collected]:
@@ -187,6 +200,12 @@ def summary(session: Session, in_export: set[int], dry_run: bool) -> list[Collec
             row.verdict = "found"
         rows.append(row)
     return sorted(rows, key=lambda row: (key_of(row.student or row.student_id), row.student_id))
+
+
+def name_for(session: Session, student: Student) -> str:
+    """That of their bot, or the one that it would get now."""
+    versions = students.versions_of(session, student)
+    return versions[0].name if versions else _free_name(session, student, SILENT)
 
 
 def explanation(student: Student, bot: Player | None) -> str:

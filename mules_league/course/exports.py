@@ -81,14 +81,6 @@ class Export:
     """Files that belong to no student."""
 
 
-def deadline(text: str) -> datetime:
-    """In this machine's time zone, unless it names another. A day alone lasts until its end."""
-    try:
-        return datetime.fromisoformat(text if ":" in text else f"{text} 23:59:59")
-    except ValueError:
-        raise InputError(f"{text[:40]!r} is not a deadline. Write it like 2026-03-14 23:59.") from None
-
-
 @contextmanager
 def opened(path: Path, due: datetime | None) -> Iterator[Export]:
     if path.is_dir():
@@ -175,7 +167,7 @@ def _from_gradescope(nodes: dict[str, Node], due: datetime | None) -> Export:
         # This loader takes every value for text, so an id keeps its zeros, and it passes over Ruby's tags.
         metadata: dict[str, Any] = yaml.load(nodes[_GRADESCOPE].read(), yaml.CBaseLoader)
         for folder, about in metadata.items():
-            late = parser.parse(about[":created_at"]).astimezone() > due.astimezone() if due else None
+            late = parser.parse(about[":created_at"]).astimezone() > due if due else None
             for who in about.get(":submitters") or ():
                 number, email = who.get(":sid") or who[":email"], who.get(":email", "")
                 parts = [(folder, nodes[folder])] if folder in nodes else []

@@ -162,6 +162,26 @@ class Zipped:
         return self
 
 
+@dataclass
+class InMemory:
+    name: str
+    content: bytes
+    is_folder = False
+
+    @property
+    def size(self) -> int:
+        return len(self.content)
+
+    def children(self) -> list[Node]:
+        return []
+
+    def read(self) -> bytes:
+        return self.content
+
+    def on_its_own(self) -> Node:
+        return self
+
+
 def unzipped(node: Node) -> Node:
     return Zipped.opened(io.BytesIO(node.read()), node.name)
 

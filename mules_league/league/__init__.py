@@ -10,9 +10,10 @@ from mules_league.league.club import Club
 from mules_league.league.corrections import Corrections
 from mules_league.league.course import Course
 from mules_league.league.results import Results
+from mules_league.league.serving import Serving
 from mules_league.league.tournaments import Tournaments
 from mules_league.league.upkeep import Upkeep
 
 
-class League(Bots, Course, Tournaments, Results, Authoring, Club, Corrections, Upkeep):
+class League(Bots, Course, Serving, Tournaments, Results, Authoring, Club, Corrections, Upkeep):
     """One league. A method is named for its command, and takes that command's options as keywords."""

@@ -22,14 +22,16 @@ class Base:
         *,
         progress: Callable[[Progress], object] | None = None,
         notes: Callable[[Note], object] | None = None,
+        lagging_ratings: bool = False,
     ) -> None:
         """Without a `home` it is found as the command finds it. The first method that writes creates it.
 
         `progress` hears how far long work has come, and `notes` the remarks that a command prints beside its result.
+        With `lagging_ratings`, bots' ratings may be a few seconds old during a run, which makes them much quicker to read.
         """
         self.home = find_home(None if home is None else Path(home))
         self._reporter = Reporter(progress, notes)
-        self._database = Database(self.home / FILE, self._reporter, self._complete)
+        self._database = Database(self.home / FILE, self._reporter, self._complete, lagging_ratings)
 
     def __repr__(self) -> str:
         return f"League({str(self.home)!r})"

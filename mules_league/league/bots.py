@@ -14,14 +14,23 @@ if TYPE_CHECKING:
 
 
 class Bots(Base):
-    def submit(self, *paths: AnyPath, name: str | None = None, no_sandbox: bool = False) -> list[Submission]:
+    def submit(
+        self, *paths: AnyPath, name: str | None = None, to: str | None = None, no_sandbox: bool = False
+    ) -> list[Submission]:
         """Enter bots after trial games, or make `name@version` the active one again.
 
-        Each path gets its own verdict, so a bot that is refused raises no error.
+        Each path gets its own verdict, so a bot that is refused raises no error. With `to`, the bot goes to
+        that league's server, and the token is in the environment variable LEAGUE_TOKEN.
         """
         from mules_league.entry.admission import Candidate, admit, refuse, screen
         from mules_league.entry.trial import try_out
 
+        if to is not None:
+            from mules_league.entry.remote import send
+
+            if len(paths) != 1 or name is not None or no_sandbox:
+                raise UsageError("With `--to`, give one path and nothing else: your token names the bot.")
+            return [send(Path(paths[0]), to, self._reporter)]
         if name is not None and len(paths) > 1:
             raise UsageError("`--name` names one bot, so give one path with it.")
         with self._database.read() as session:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from mules_league.errors import InputError
 from mules_league.league.base import AnyPath, Base
 from mules_league.sandbox.wire import ENTRY
+from mules_league.settings import moment_of
 from mules_league.store import players, sources, tournaments
 from mules_league.store.config import settings_of
 from mules_league.store.database import Session
@@ -37,7 +38,7 @@ class Course(Base):
         from mules_league.course import collecting, exports, rosters
 
         enrolled, remarks = rosters.read_roster(Path(roster), encoding) if roster else ([], ())
-        with exports.opened(Path(export), None if due is None else exports.deadline(str(due))) as found:
+        with exports.opened(Path(export), None if due is None else moment_of(str(due))) as found:
             owners = rosters.owners(found.hand_ins, enrolled)
             for remark in (*remarks, *collecting.remarks_on(found, owners if roster else None)):
                 self._reporter.note(remark)

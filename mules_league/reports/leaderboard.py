@@ -51,6 +51,10 @@ class _Rated(NamedTuple):
     skill: Skill
 
 
+def games_with_ratings(session: Session) -> list[str]:
+    return GAMES.among(ratings.games_rated(session) | tournaments.games_awaiting_a_fit(session))
+
+
 def leaderboard(
     session: Session,
     game: str | None,
@@ -69,8 +73,7 @@ def leaderboard(
         and (player.active or retired or (in_a_period and not player.is_bot))
     ]
     rows: list[LeaderboardRow] = []
-    played = ratings.games_rated(session) | tournaments.games_awaiting_a_fit(session)
-    for name in [game] if game else GAMES.among(played):
+    for name in [game] if game else games_with_ratings(session):
         skills: dict[int, Skill] = rating.skills(session, name, scope) if people else {}
         of_bots = bot_ratings.skills(session, name, scope) if bots else {}
         # Bots that have yet to play are listed only beside some that have.

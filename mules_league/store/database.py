@@ -27,6 +27,7 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 PATIENCE = 600
 """Seconds to wait for another command's write, such as a large import."""
 _QUIET_WAIT = 1.5
+LAGGING_RATINGS = "lagging ratings"
 
 T = TypeVar("T")
 
@@ -56,11 +57,16 @@ def find_home(home: Path | None) -> Path:
 
 class Database:
     def __init__(
-        self, file: Path, reporter: Reporter = SILENT, complete: Callable[[Session], None] = lambda _: None
+        self,
+        file: Path,
+        reporter: Reporter = SILENT,
+        complete: Callable[[Session], None] = lambda _: None,
+        lagging_ratings: bool = False,
     ) -> None:
         """`complete` fills in a league whose tables have just been made or migrated, in the same transaction."""
         self.file, self.home = file, file.parent
         self._reporter, self._complete = reporter, complete
+        self._info = {LAGGING_RATINGS: lagging_ratings}
         self._engine = create_engine("sqlite://", creator=self.connect, poolclass=NullPool)
 
     @property
@@ -121,6 +127,19 @@ class Database:
                 ) from None
             yield
 
+    @contextmanager
+    def watch(self) -> Iterator[Callable[[], int]]:
+        """Gives a function whose value changes with every write."""
+        if not self.exists or self.format() != REVISION:
+            self._upgrade()
+        with closing(self.connect()) as connection:
+
+            def version() -> int:
+                with explained(self.file):
+                    return int(connection.execute("PRAGMA data_version").fetchone()[0])
+
+            yield version
+
     def format(self) -> str | None:
         """The file's revision, without migrating it. None for an empty file."""
         with self._transaction("BEGIN") as session:
@@ -178,7 +197,7 @@ class Database:
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Session]:
-        with explained(self.file), Session(self._engine, expire_on_commit=False) as session:
+        with explained(self.file), Session(self._engine, expire_on_commit=False, info=self._info) as session:
             _begin(session.connection(), begin, self._reporter)
             yield session
 

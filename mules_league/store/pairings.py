@@ -31,9 +31,6 @@ class Scope(NamedTuple):
     since: str | None = None
     until: str | None = None
 
-    def has_day(self, day: str) -> bool:
-        return (self.since or day) <= day <= (self.until or day)
-
 
 ALL = Scope()
 _IN_SCOPE = f"{_NOT_VOID} AND seats = coalesce(?, seats) AND day BETWEEN coalesce(?, day) AND coalesce(?, day)"

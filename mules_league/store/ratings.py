@@ -9,6 +9,7 @@ from sqlmodel import Session, col, select
 
 from mules_league.ratings.people import Step
 from mules_league.ratings.skill import BotSkill, Skill
+from mules_league.store.database import LAGGING_RATINGS
 from mules_league.store.tables import CurvePoint, Rating
 
 _OF_BOTS = col(Rating.group).is_not(None)
@@ -16,6 +17,11 @@ _OF_BOTS = col(Rating.group).is_not(None)
 
 def skill_of(row: Rating | CurvePoint) -> Skill:
     return Skill(row.mu, row.sigma, row.games, row.points, row.forfeits)
+
+
+def may_lag(session: Session) -> bool:
+    """Whether this reader takes the stored ratings even while games wait to be rated."""
+    return bool(session.info.get(LAGGING_RATINGS))
 
 
 def of_bots(session: Session, game: str) -> dict[int, BotSkill]:

@@ -23,12 +23,16 @@ def find(session: Session, system_id: str | None, roster_id: str | None) -> Stud
     return by_system or by_roster
 
 
+def with_token(session: Session, token_hash: str) -> Student | None:
+    return session.exec(select(Student).where(Student.token_hash == token_hash)).first()
+
+
 def set_ids(session: Session, student: Student, system_id: str | None, roster_id: str | None) -> None:
     """If the roster's id was that of a student without a hand-in, the two were one, and that one goes."""
     if roster_id and roster_id != student.roster_id:
         for other in session.exec(select(Student).where(Student.roster_id == roster_id)).all():
             other.roster_id = None
-            if other.system_id is None:
+            if other.system_id is None and other.player_id is None:
                 session.delete(other)
         session.flush()
     student.system_id, student.roster_id = system_id or student.system_id, roster_id or student.roster_id
@@ -37,7 +41,7 @@ def set_ids(session: Session, student: Student, system_id: str | None, roster_id
 def forget_all_but(session: Session, roster_ids: set[str]) -> None:
     """Those who never handed anything in, and are no longer on the roster."""
     for student in session.exec(select(Student).where(col(Student.system_id).is_(None))).all():
-        if student.roster_id not in roster_ids:
+        if student.roster_id not in roster_ids and student.player_id is None:
             session.delete(student)
 
 

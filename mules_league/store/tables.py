@@ -104,7 +104,7 @@ class Player(Model, table=True):
 
 
 class Student(Model, table=True):
-    """Who owns a bot that came from a course system, and what became of their latest hand-in."""
+    """Who owns a bot, by a course system's word or by invitation, and what became of their latest hand-in."""
 
     id: int = Field(default=None, primary_key=True)
     system_id: str | None = Field(default=None, unique=True)
@@ -115,11 +115,12 @@ class Student(Model, table=True):
     player_id: int | None = Field(default=None, foreign_key="player.id", index=True)
     """Any version of their bot."""
     digest: str | None = None
-    """Of the latest hand-in that was accepted."""
+    """Of the latest hand-in from a course system that was accepted."""
     verdict: str = "missing"
     detail: str = ""
     file: str = ""
     late: bool | None = None
+    token_hash: str | None = Field(default=None, unique=True)
 
     @property
     def shown_id(self) -> str:
@@ -173,7 +174,7 @@ class Tournament(Model, table=True):
     challenger_id: int | None = Field(default=None, foreign_key="player.id")
     places_to_settle: int | None = None
     max_games: int | None = None
-    """A final's cap on the rounds after its opening one, for each game."""
+    """A top-up's cap; or a final's on the rounds after its opening one, for each game."""
     sandboxed: bool
     rated: bool
     voided: bool = False

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import delete, func, update
+from sqlalchemy import ColumnElement, delete, func, update
 from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.orm.attributes import flag_modified
 from sqlmodel import Session, col, select
@@ -35,6 +35,16 @@ def get(session: Session, number: int | None = None) -> Tournament:
 def every(session: Session) -> list[Tournament]:
     """The oldest first."""
     return list(session.exec(select(Tournament).order_by(col(Tournament.id))))
+
+
+def latest(session: Session, most: int, since: str | None, until: str | None) -> list[Tournament]:
+    """Of those that began between these days and are not void, the newest first."""
+    query = select(Tournament).where(~col(Tournament.voided), _began_between(since, until))
+    return list(session.exec(query.order_by(col(Tournament.id).desc()).limit(most)))
+
+
+def _began_between(since: str | None, until: str | None) -> ColumnElement[bool]:
+    return func.date(Tournament.started).between(since or "0", until or "9")
 
 
 def counting(session: Session, also: int | None = None) -> list[Tournament]:
@@ -116,7 +126,7 @@ def entries(
 def entries_of(session: Session, bot: int, since: str | None, until: str | None) -> list[Entry]:
     """In the tournaments that began between these days and are not void, the oldest first, as read-only rows."""
     entered = select(Entry).join(Tournament).where(Entry.player_id == bot, ~col(Tournament.voided))
-    entered = entered.where(func.date(Tournament.started).between(since or "0", until or "9"))
+    entered = entered.where(_began_between(since, until))
     return list(session.connection().execute(entered.order_by(col(Tournament.id))))  # type: ignore[arg-type]
 
 

@@ -12,7 +12,7 @@ from mules_league.store.pairings import ALL, Scope
 
 def skills(session: Session, game: str, scope: Scope = ALL) -> dict[int, BotSkill]:
     """Of every bot with a rated game, and of the house bots, which have their measured strength until then."""
-    is_stored = scope == ALL and game not in tournaments.games_awaiting_a_fit(session)
+    is_stored = scope == ALL and (ratings.may_lag(session) or game not in tournaments.games_awaiting_a_fit(session))
     unplayed = {bot: BotSkill(mu, HOUSE_SIGMA) for bot, mu in _house(session, game).items()}
     return unplayed | (ratings.of_bots(session, game) if is_stored else fitted(session, game, scope))
 

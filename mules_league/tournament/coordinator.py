@@ -25,6 +25,9 @@ from mules_league.workers.pool import InOrder, Pool, finished
 
 STORE_EVERY = 0.5
 """Seconds. A killed run loses no more finished work than this."""
+FIT_EVERY = 5.0
+"""Seconds, for the readers who take the stored ratings. A large league is fitted less often."""
+_SHARE_FOR_FITS = 0.02
 _GAMES_A_TRANSACTION = 5000
 _decode_result = msgpack.Decoder(BlockResult).decode
 
@@ -77,7 +80,7 @@ class Coordinator:
             raise Stopped(self._games_kept, self._tournament.games)
 
     def _load(self, tournament: Tournament, sandboxed: bool) -> None:
-        self._tournament = tournament
+        self._tournament, self._next_fit = tournament, time.monotonic() + FIT_EVERY
         self._conditions = {game: conditions_for(game, tournament.settings, sandboxed) for game in tournament.entrants}
         with self._database.read() as session:
             everyone = players.everyone(session)
@@ -121,11 +124,12 @@ class Coordinator:
 
     def _opening_check(self) -> None:
         """Find the bots that always time out, so that they cost a few time limits and not one a game."""
+        seated = {(game, bot) for stage in self._plan for game, tables in stage.tables.items() for bot in tables.circle}
         checks = [
             ((game, bot), Trial(self._conditions[game], [self._keys[bot]], self._seed("check"), opening_check=True))
             for game, bots in self._tournament.entrants.items()
             for bot in dict.fromkeys(bots)
-            if (game, bot) not in self._benched
+            if (game, bot) not in self._benched and (self._tournament.kind != Kind.TOP_UP or (game, bot) in seated)
         ]
         results: dict[tuple[str, int], TrialResult] = {}
         try:
@@ -206,6 +210,10 @@ class Coordinator:
                 further = planning.next_round(session, tournament, self._plan)
                 tournaments.extend_plan(session, tournament, further)
                 self._plan = self._plan + further
+            if due and time.monotonic() > self._next_fit:
+                began = time.monotonic()
+                bot_ratings.refit(session)
+                self._next_fit = began + max(FIT_EVERY, (time.monotonic() - began) / _SHARE_FOR_FITS)
             before, self._benched = self._benched, tournaments.benched(session, [tournament.id])
         self._tell_of_benched(self._benched - before)
         return before != self._benched

@@ -23,7 +23,7 @@ from mules_league.store.tables import Kind, Player, Tournament
 from mules_league.text import counted
 from mules_league.tournament.round_robin import RoundRobin
 from mules_league.tournament.schedule import stage_of, stages_of, tables_of
-from mules_league.tournament.top_up import missing_deals
+from mules_league.tournament.top_up import at_most, missing_deals
 
 FINAL_GAMES = 10_000
 """The default cap on a final's rounds, for each game."""
@@ -51,8 +51,8 @@ class RunOptions:
         ways = (self.top_up, self.settle is not None, self.bots is not None or self.challenger is not None)
         if sum(ways) > 1:
             raise UsageError("`--top-up` and `--settle` choose their own games among all active bots. Use one alone.")
-        if self.max_games is not None and self.settle is None:
-            raise UsageError("`--max-games` is the cap of a final, so it needs `--settle N`.")
+        if self.max_games is not None and self.settle is None and not self.top_up:
+            raise UsageError("`--max-games` caps a final or a top-up, so it needs `--settle N` or `--top-up`.")
         if any(number is not None and number < 1 for number in (self.settle, self.max_games)):
             raise UsageError("`--settle` and `--max-games` take a number from 1 up.")
 
@@ -110,7 +110,7 @@ def decide(session: Session, options: RunOptions, reporter: Reporter) -> Decisio
         entrants={game: [bot.id for bot in bots] for game, bots in entrants.items()},
         challenger_id=newcomer.id if newcomer else None,
         places_to_settle=options.settle,
-        max_games=(options.max_games or FINAL_GAMES) if options.settle else None,
+        max_games=(options.max_games or FINAL_GAMES) if options.settle else options.max_games,
         sandboxed=options.sandboxed,
         rated=rated,
         games=0,
@@ -148,6 +148,8 @@ def _plan(session: Session, tournament: Tournament) -> list[Stage]:
         game: missing_deals(RoundRobin.played(session, settings, game, bots), games, sources[game])
         for game, bots in tournament.entrants.items()
     }
+    if tournament.kind == Kind.TOP_UP and tournament.max_games:
+        missing = at_most(missing, tournament.max_games // seats)
     return stages_of(missing, seats) or next_round(session, tournament, [])
 
 

@@ -43,7 +43,7 @@ def _what_matters(settings: Settings, game: str) -> Settings:
     """A tournament's settings, without those that make no difference to a game of this kind."""
     of_others = {key for name, rules in BUILT_IN.items() if name != game for key in rules.settings}
     options = {key: value for key, value in settings.of_games.items() if key not in of_others}
-    return structs.replace(settings, game=game, games=0, luck="", of_games=options)
+    return structs.replace(settings, game=game, games=0, luck="", deadline="", of_games=options)
 
 
 def unmet_pairs(opponents: Mapping[int, Iterable[int]]) -> int:

@@ -21,6 +21,18 @@ def missing_deals(played: RoundRobin, games: int, draw: Draw) -> dict[tuple[int,
     return +lacking
 
 
+def at_most(missing: dict[str, dict[tuple[int, ...], int]], deals: int) -> dict[str, dict[tuple[int, ...], int]]:
+    """Cut to about this many deals in all, the same for every table. Each gets at least one."""
+    lacks = sorted(count for tables in missing.values() for count in tables.values())
+    level = max(lacks, default=0)
+    for done, count in enumerate(lacks):  # what a nearly full table leaves goes to the others
+        if count * (len(lacks) - done) > deals:
+            level = max(1, deals // (len(lacks) - done))
+            break
+        deals -= count
+    return {game: {table: min(count, level) for table, count in tables.items()} for game, tables in missing.items()}
+
+
 def _further_tables(played: RoundRobin, deals: int, tables_a_bot: int, draw: Draw) -> dict[tuple[int, ...], int]:
     """Where only a selection plays: until each bot has as many games as in a new one, and each pair a table's worth."""
     import numpy as np

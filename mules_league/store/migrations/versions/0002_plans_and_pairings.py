@@ -68,6 +68,7 @@ def _add_tables() -> None:
         sa.Column("roster_id", sa.String, unique=True),
         sa.Column("player_id", sa.Integer, sa.ForeignKey("player.id"), index=True),
         sa.Column("digest", sa.String),
+        sa.Column("token_hash", sa.String, unique=True),
         sa.Column("late", sa.Boolean),
         sa.PrimaryKeyConstraint("id"),
     )

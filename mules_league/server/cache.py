@@ -1,0 +1,84 @@
+"""Public answers, kept for as long as the league does not change."""
+
+import asyncio
+import time
+from collections import OrderedDict, deque
+from collections.abc import Callable, Hashable
+from typing import NamedTuple
+
+from mules_league.server.backend import Backend
+
+MOST_BYTES = 100 * 2**20
+REFRESH_AFTER, OLDEST = 2.0, 60.0
+"""Seconds. During a run an answer is handed out as it is, and made afresh in the background once it is this old."""
+_RUN = (3, 4.0)
+"""So many changes within so many seconds mean that a tournament is running."""
+
+
+class _Answer(NamedTuple):
+    body: bytes
+    version: int
+    made: float
+
+
+class Cache:
+    def __init__(self, version: Callable[[], int], foreground: Backend, background: Backend) -> None:
+        self._version, self._foreground, self._background = version, foreground, background
+        self._answers: OrderedDict[Hashable, _Answer] = OrderedDict()
+        self._making: dict[Hashable, asyncio.Task[_Answer]] = {}
+        self._bytes, self._seen = 0, version()
+        self._changes: deque[float] = deque(maxlen=_RUN[0])
+
+    async def watch(self) -> None:
+        while True:
+            self._look()
+            await asyncio.sleep(0.25)
+
+    async def get(self, make: Callable[..., bytes], *arguments: Hashable) -> bytes:
+        """What `make(league, *arguments)` gives."""
+        key, now = (make, *arguments), time.monotonic()
+        version, known = self._look(), self._answers.get(key)
+        is_running = len(self._changes) == _RUN[0] and now - self._changes[0] < _RUN[1]
+        if known and (known.version == version or (is_running and now - known.made < OLDEST)):
+            self._answers.move_to_end(key)
+            if known.version != version and now - known.made > REFRESH_AFTER:
+                self._start(self._background, version, make, arguments)
+            return known.body
+        return (await asyncio.shield(self._start(self._foreground, version, make, arguments))).body
+
+    def _look(self) -> int:
+        if (version := self._version()) != self._seen:
+            self._seen = version
+            self._changes.append(time.monotonic())
+        return version
+
+    def _start(
+        self, backend: Backend, version: int, make: Callable[..., bytes], arguments: tuple[Hashable, ...]
+    ) -> asyncio.Task[_Answer]:
+        """Those who ask at the same time share the work."""
+        key = (make, *arguments)
+        job = (key, version) if backend is self._foreground else key
+
+        async def answer() -> _Answer:
+            began = time.monotonic()
+            try:
+                return self._keep(key, _Answer(await backend.call(make, *arguments), version, began))
+            finally:
+                del self._making[job]
+
+        if job not in self._making:
+            self._making[job] = asyncio.create_task(answer())
+            self._making[job].add_done_callback(lambda task: task.cancelled() or task.exception())  # none may wait
+        return self._making[job]
+
+    def _keep(self, key: Hashable, answer: _Answer) -> _Answer:
+        old = self._answers.pop(key, None)
+        self._answers[key] = newest = max(answer, old or answer, key=lambda kept: kept.made)
+        self._bytes += _size(newest) - (_size(old) if old else 0)
+        while self._bytes > MOST_BYTES:
+            self._bytes -= _size(self._answers.popitem(last=False)[1])
+        return answer
+
+
+def _size(answer: _Answer) -> int:
+    return len(answer.body) + 2000  # with its key, so that many empty answers count too

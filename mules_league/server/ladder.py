@@ -1,0 +1,67 @@
+"""The ladder: it tops the round robin up whenever the league has changed, and idles when nothing is missing."""
+
+import logging
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from mules_league.errors import LeagueError
+from mules_league.league import League
+from mules_league.server.backend import become_helper
+from mules_league.server.logs import start_logging
+from mules_league.text import counted, printable
+
+TURN_SECONDS = 20
+"""A top-up is cut to about this long, and spread over all the tables that lack games.
+
+So a new submission waits for one turn at most, and a bot that is replaced all the time gets only its part of each.
+"""
+FIRST_TURN = 500
+"""Games, while it is not known how long they take."""
+_GREATEST_GROWTH = 20
+_LOOK_EVERY, _RETRY_AFTER = 0.2, 5.0
+
+log = logging.getLogger("league")
+
+
+def run(home: Path, jobs: int | None, cluster: str | None) -> None:
+    become_helper(niceness=10)
+    start_logging()
+    with suppress(KeyboardInterrupt):  # how a tournament ends on SIGTERM, with its games stored
+        _Ladder(League(home), jobs, cluster).keep_topped_up()
+
+
+class _Ladder:
+    def __init__(self, league: League, jobs: int | None, cluster: str | None) -> None:
+        self._league, self._jobs, self._cluster = league, jobs, cluster
+        self._games = FIRST_TURN
+
+    def keep_topped_up(self) -> None:
+        trouble = None
+        with self._league.watch() as version:
+            while True:
+                seen = version()
+                try:
+                    if self._take_a_turn():
+                        continue
+                except (LeagueError, OSError) as error:
+                    if trouble != (trouble := getattr(error, "message", str(error))):
+                        log.warning("The ladder waits: %s", printable(trouble))
+                    time.sleep(_RETRY_AFTER)
+                    continue
+                trouble = None
+                while version() == seen:
+                    time.sleep(_LOOK_EVERY)
+
+    def _take_a_turn(self) -> bool:
+        """False if nothing was missing. A turn that was cut off is not resumed, since the next plays what it lacks."""
+        began = time.monotonic()
+        played = self._league.run_tournament(
+            top_up=True, max_games=self._games, jobs=self._jobs, cluster=self._cluster
+        ).tournament
+        if played:
+            took = time.monotonic() - began
+            log.info("Tournament %d: %s in %.1f s", played.tournament, counted(played.games, "game"), took)
+            if took > TURN_SECONDS or played.games >= self._games / 2:  # a short top-up says little of the pace
+                self._games = max(1, int(played.games * min(_GREATEST_GROWTH, TURN_SECONDS / took)))
+        return played is not None

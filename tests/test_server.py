@@ -1,0 +1,185 @@
+"""`league serve`, end to end on the loopback interface."""
+
+import http.client
+import json
+import re
+import signal
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import psutil
+import pytest
+from conftest import RANDOM, wait_for, write, zipped
+from simulated import simulated_league
+
+from mules_league.server.app import routes
+
+LEAKY = """# ann-source
+import json, os
+def choose(view):
+    print("ann-output", os.getcwd())
+    if view.time_left < 4:
+        json.loads("ann-error")
+    return view.legal_moves[0]
+"""
+
+
+class Server:
+    def __init__(self, process):
+        self.process = process
+        while "Serving" not in (line := process.stderr.readline()):
+            assert line, "the server did not start"
+        self.url = line.split()[-1]
+
+    def ask(self, method, path, body=None, **headers):
+        with closing(http.client.HTTPConnection(self.url.removeprefix("http://"), timeout=90)) as connection:
+            connection.request(method, path, body, {name.replace("_", "-"): value for name, value in headers.items()})
+            answer = connection.getresponse()
+            answer.text = answer.read().decode()
+            return answer
+
+    def get(self, path, status=200):
+        answer = self.ask("GET", path)
+        assert answer.status == status, (path, answer.text)
+        return answer.text
+
+    def upload(self, token, code):
+        return self.ask("POST", "/api/submit?filename=bot.py", code.encode(), Authorization=f"Bearer {token}")
+
+    def post_form(self, token, filename, content, **headers):
+        head = f'--x\r\nContent-Disposition: form-data; name="file"; filename="{filename}"\r\n\r\n'.encode()
+        kind = "multipart/form-data; boundary=x"
+        return self.ask("POST", f"/me/{token}", head + content + b"\r\n--x--\r\n", Content_Type=kind, **headers)
+
+    def games_of(self, name):
+        return sum(row["games"] for row in json.loads(self.get("/api/leaderboard")) if row["name"] == name)
+
+
+@contextmanager
+def serving(league):
+    with league.start("serve", "--port", 0) as process:
+        try:
+            yield Server(process)
+        finally:
+            process.terminate()
+            process.log = process.communicate(timeout=60)[1]
+
+
+@pytest.fixture
+def tokens(league):
+    league("retire", "house-search"), league("config", "game", "run-mule-run"), league("config", "games", 4)
+    return {row["name"]: row["token"] for row in league.json("invite", "ann", "bob", "cy")}
+
+
+def test_entrants_submit_are_ranked_and_see_only_their_own_secrets(league, tokens, monkeypatch, tmp_path):
+    with serving(league) as server:
+        monkeypatch.setenv("LEAGUE_TOKEN", tokens["ann"])
+        assert "Accepted ann@1" in league("submit", write("mine.py", LEAKY), "--to", server.url).out
+        told = league.refusal("submit", write("mine.py", "import json; json.loads('')"), "--to", server.url)
+        assert "mine.py, line 1" in told and "ann@1, plays on" in told and sys.base_prefix not in told
+        sent = server.post_form(tokens["bob"], "C:\\me\\bot.zip", zipped({"x/me.py": RANDOM}), Origin=server.url)
+        assert (sent.status, sent.headers["Location"]) == (303, tokens["bob"])
+        wait_for(lambda: server.games_of("ann") == server.games_of("bob") == 12)
+        league("config", "time", 3)  # new conditions, so the ladder plays again, and Ann's bot fails
+        league("record", "run-mule-run", "<b>di</b>", "ed")
+        wait_for(lambda: server.games_of("ann") == 24 and league.json("tournaments")[0]["status"] == "rated")
+        wait_for(lambda: json.loads(server.get("/api/leaderboard")) == league.json("leaderboard"))
+
+        own = server.get(f"/me/{tokens['ann']}")
+        assert all(words in own for words in ("ann-output", "ann-error", "JSONDecodeError", "refused"))
+        seen, waiting = {}, ["index.html", f"me/{tokens['bob']}", f"me/{tokens['cy']}"]
+        listings = "leaderboard?all=1 tournaments standings standings/1 matches?forfeited=1 players/ann players/ann@1"
+        waiting += [f"api/{listing}" for listing in listings.split()]
+        while waiting:
+            if (path := waiting.pop()) not in seen:
+                seen[path] = server.get(f"/{path}")
+                waiting += re.findall(r'(?:href|src)="([\w-]+\.\w+)', seen[path])
+        assert len(routes.routes) == 11, "a new route must be tried here as a stranger and as another entrant"
+        assert sum(path.startswith("match-") for path in seen) > 12 and '"reason":"crash"' in seen["api/players/ann"]
+        secrets = ["ann-source", "ann-output", "ann-error", "JSONDecodeError", "<b>di", tokens["ann"]]
+        private = [str(tmp_path), sys.prefix, sys.base_prefix, "mules-league-scratch"]
+        private += [row["seed"] for row in league.json("tournaments")]
+        for path, text in seen.items():
+            assert not [
+                word for word in secrets + private if word in text and not (word == "<b>di" and "api" in path)
+            ], path
+        assert not [word for word in private if word in own]
+
+        policy = server.ask("GET", "/nothing").headers["Content-Security-Policy"]
+        assert "default-src 'none'" in policy and "frame-ancestors 'none'" in policy
+        for path in ("/me/wrong", "/league.db", "/..%2fleague.db", "/entrant.html", "/match-999999.html", "/docs"):
+            assert str(tmp_path) not in server.get(path, 404)
+        server.get(f"/match-{league.json('matches', '--people')[0]['match']}.html", 404)
+        server.get("/api/matches?lost=1", 400), server.get("/api/standings/" + "9" * 30, 404)
+    stored = Path(".league/league.db").read_bytes()
+    assert not [token for token in tokens.values() if token in server.process.log or token.encode() in stored]
+    assert "Traceback" not in server.process.log
+    league("verify")
+
+
+def test_uploads_are_refused_from_other_sites_past_the_limits_and_after_the_deadline(league, tokens):
+    with serving(league) as server:
+        for headers in ({"Origin": "https://elsewhere.example"}, {"Sec_Fetch_Site": "cross-site"}, {"Origin": "null"}):
+            assert server.post_form(tokens["ann"], "bot.py", RANDOM.encode(), **headers).status == 403
+        assert server.upload("wrong", RANDOM).status == server.post_form("wrong", "bot.py", b"").status == 401
+        bearer = {"Authorization": f"Bearer {tokens['ann']}"}
+        assert server.ask("POST", "/api/submit", Content_Length=str(2**40), **bearer).status == 413  # with no body sent
+        assert server.ask("POST", "/api/submit", iter([b"x"]), **bearer).status == 411
+        assert server.ask("POST", f"/me/{tokens['cy']}", b"rubbish", Content_Type="multipart/form-data").status == 400
+        statuses = [server.ask("POST", "/api/submit", b"not a zip", **bearer).status for _ in range(11)]
+        assert statuses == [200] * 10 + [429]
+        with ThreadPoolExecutor() as threads:
+            answers = threads.map(lambda name: server.upload(tokens[name], f"{RANDOM}#{name}"), ("bob", "cy"))
+            assert [json.loads(answer.text)["verdict"] for answer in answers] == ["accepted"] * 2
+        league("invite", "cy", "--revoke"), server.get(f"/me/{tokens['cy']}", 404)
+        (again,) = league.json("invite", "BOB", "--url", server.url)
+        assert server.upload(tokens["bob"], RANDOM).status == 401
+        league("config", "deadline", "2020-01-01")
+        closed = server.upload(again["token"], RANDOM)
+        assert (closed.status, closed.text[:21]) == (403, "Submissions closed at")
+        assert "<form" not in server.get(again["link"].removeprefix(server.url))
+
+
+def test_a_killed_server_leaves_no_process_and_loses_no_accepted_bot(league, tokens):
+    league("config", "games", 3000)
+    with serving(league) as server:
+        assert json.loads(server.upload(tokens["ann"], RANDOM).text)["verdict"] == "accepted"
+        family = psutil.Process(server.process.pid).children(recursive=True)
+        server.process.send_signal(signal.SIGKILL)
+        wait_for(lambda: not any(p.is_running() and p.status() != psutil.STATUS_ZOMBIE for p in family))
+    league("config", "games", 2), league("verify")
+    with serving(league) as server:
+        wait_for(lambda: server.games_of("ann") >= 4)
+        server.process.send_signal(signal.SIGINT)
+        assert server.process.wait(60) == 130
+
+
+def test_the_server_never_runs_without_the_sandbox(league, kernel_without):
+    kernel_without("seccomp")
+    assert "sandbox" in league.refusal("serve", "--port", 0)
+    league("serve", "--no-sandbox", status=2)
+
+
+def test_somebody_who_submits_before_every_turn_starves_nobody():
+    with simulated_league({f"bot{n}": 25 for n in range(5)}) as league:
+        for turn in range(6):
+            league.enter({"eager": 25 + turn})
+            assert league.run_tournament(top_up=True, max_games=300).tournament.games <= 300
+        assert all(row.games >= 400 for row in league.standings() if row.name != "eager")
+
+
+def test_a_roster_is_invited_once_and_an_entrant_takes_over_only_a_bot_of_their_name(league):
+    assert "no students" in league.refusal("invite", "--all")
+    write("class.csv", "id,name,nickname\n1,Ann Lee,Thunder\n2,Bo Lind,\n")
+    rows = league.json("invite", "--roster", "class.csv", "--url", "https://league.example.org/")
+    assert [(row["name"], row["link"]) for row in rows] == [
+        (name, f"https://league.example.org/me/{row['token']}")
+        for name, row in zip(("Thunder", "Bo Lind"), rows, strict=True)
+    ]
+    assert league.json("invite", "--all") == []
+    assert [row["name"] for row in league.json("invite", "1", "bo lind")] == ["Thunder", "Bo Lind"]
+    league("record", "run-mule-run", "di", "ed")
+    assert "another player" in league.refusal("invite", "di")
+    assert "a house bot" in league.refusal("invite", "house-search")
