@@ -27,7 +27,7 @@ class Base:
         """Without a `home` it is found as the command finds it. The first method that writes creates it.
 
         `progress` hears how far long work has come, and `notes` the remarks that a command prints beside its result.
-        With `lagging_ratings`, bots' ratings may be a few seconds old during a run, which makes them much quicker to read.
+        With `lagging_ratings`, bots' ratings may be seconds old during a run, and are much quicker to read.
         """
         self.home = find_home(None if home is None else Path(home))
         self._reporter = Reporter(progress, notes)

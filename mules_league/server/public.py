@@ -1,4 +1,4 @@
-"""What anybody may see, as the bytes of an answer. Each listing leaves out what only the organiser or an owner may see."""
+"""What anybody may see, as the bytes of an answer: no seed, and nothing of a bot's source or output."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The public pages, for the static site and the server alike. None has source, output, a traceback, a seed or a path."""
+"""The public pages, for the static site and the server alike. None has source, output, a seed or a path."""
 
 from datetime import date
 from functools import cached_property
