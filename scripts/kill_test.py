@@ -68,8 +68,8 @@ def kill(process, way):
     _, errors = process.communicate()
     took = time.monotonic() - began
     assert "Traceback" not in errors, errors
-    if process.returncode == 130:
-        assert "league run-tournament --resume" in errors
+    if "Stopped" in errors:
+        assert (process.returncode, "league run-tournament --resume" in errors) == (130, True)
     while still_running(family):
         assert time.monotonic() < began + 20, f"left running: {still_running(family)}"
         time.sleep(0.02)

@@ -3,6 +3,7 @@
 import inspect
 import os
 import re
+import signal
 import threading
 
 import pytest
@@ -74,6 +75,17 @@ def test_progress_is_reported_in_any_thread_and_an_error_in_it_keeps_the_games(l
         League(progress=impatient).run_tournament(games=1000, jobs=1)
     assert 0 < api.tournaments()[0].games < 2000
     assert api.run_tournament(resume=True).tournament.games == 2000
+
+
+def test_a_ctrl_c_at_the_very_end_of_a_run_still_reaches_the_program(league):
+    def interrupt(progress):
+        if progress.what == "Playing" and progress.ended:
+            signal.raise_signal(signal.SIGINT)
+
+    league.field(a=RANDOM, b=RANDOM)
+    with pytest.raises(KeyboardInterrupt):
+        League(progress=interrupt).run_tournament(games=2)
+    assert League().tournaments()[0].status == "rated"
 
 
 def test_a_program_can_play_for_a_person(league):

@@ -76,8 +76,8 @@ class Coordinator:
             finally:
                 with suppress(StoreError), self._database.write() as session:  # readers can fit the ratings themselves
                     bot_ratings.refit(session)
-        if not self._tournament.finished:
-            raise Stopped(self._games_kept, self._tournament.games)
+            if not self._tournament.finished:
+                raise Stopped(self._games_kept, self._tournament.games)
 
     def _load(self, tournament: Tournament, sandboxed: bool) -> None:
         self._tournament, self._next_fit = tournament, time.monotonic() + FIT_EVERY

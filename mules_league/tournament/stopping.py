@@ -19,12 +19,15 @@ class Stopped(KeyboardInterrupt):
 
 @contextmanager
 def stop_requests() -> Iterator[Callable[[], bool]]:
-    """Turn signals into a request. Gives a function that says whether one has come."""
-    requests: list[float] = []
+    """Turn signals into a request. Gives a function that says whether one has come.
 
-    def request(*_: object) -> None:
-        requests.append(time.monotonic())
-        if requests[-1] > requests[0] + 1:  # asked again, while another command keeps the league locked
+    If the work ends without honouring it, the signal takes its usual course then.
+    """
+    requests: list[tuple[int, float]] = []
+
+    def request(number: int, _: object) -> None:
+        requests.append((number, time.monotonic()))
+        if requests[-1][1] > requests[0][1] + 1:  # asked again, while another command keeps the league locked
             raise KeyboardInterrupt
 
     signals = [signal.SIGINT, signal.SIGTERM]
@@ -37,3 +40,5 @@ def stop_requests() -> Iterator[Callable[[], bool]]:
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
+    if requests:
+        signal.raise_signal(requests[0][0])
