@@ -14,9 +14,10 @@ def void(
     matches: Annotated[list[int] | None, typer.Argument(metavar="MATCH", help="Numbers from `league matches`.")] = None,
     tournament: options.TournamentNumber = None,
     import_: Annotated[int | None, typer.Option("--import", metavar="N", help="As `league imports` has it.")] = None,
+    bot: Annotated[str | None, typer.Option(metavar="NAME", help="Disqualify it, with all its games.")] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Put it back.")] = False,
 ) -> None:
-    """Take matches, a tournament or an import out of the ratings.
+    """Take results out of the ratings, or disqualify a bot.
 
     They stay on record, marked void.
 
@@ -24,15 +25,16 @@ def void(
     Example:
       league void 17 18
       league void --import 2
+      league void --bot mybot
       league void --tournament 3 --undo
     """
     from mules_league.cli import output
 
-    changed = league_of(ctx).void(*matches or (), tournament=tournament, import_=import_, undo=undo)
-    kind = "match" if matches else "tournament" if tournament else "import"
-    for number in dict.fromkeys(matches or [tournament or import_ or 0]):
-        what, words = f"{kind.title()} {number}", number if matches else f"--{kind} {number}"
-        if number in changed:
+    changed = league_of(ctx).void(*matches or (), tournament=tournament, import_=import_, bot=bot, undo=undo)
+    kind = "match" if matches else "tournament" if tournament else "bot" if bot else "import"
+    for which in dict.fromkeys(matches or [tournament or bot or import_]):
+        what, words = f"{kind.title()} {which}", which if matches else f"--{kind} {shlex.quote(str(which))}"
+        if which in changed:
             output.say(f"{what} counts again." if undo else f"{what} is void. To undo: league void {words} --undo")
         else:
             output.say(f"{what} is not void." if undo else f"{what} is void already.")

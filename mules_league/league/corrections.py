@@ -25,24 +25,31 @@ class Retired(NamedTuple):
 
 class Corrections(Base):
     def void(
-        self, *matches: int, tournament: int | None = None, import_: int | None = None, undo: bool = False
-    ) -> list[int]:
-        """Take matches, a tournament or an import out of the ratings, or put them back: all of them, or none.
+        self,
+        *matches: int,
+        tournament: int | None = None,
+        import_: int | None = None,
+        bot: str | None = None,
+        undo: bool = False,
+    ) -> list[int | str]:
+        """Take matches, a tournament, an import or a bot's games out of the ratings, or put them back.
 
-        Gives the numbers of those that were not so already.
+        Gives the numbers, or the bot's name, unless they were so already.
         """
         from mules_league.club.imports import void_import
-        from mules_league.tournament.corrections import void_tournament
+        from mules_league.tournament.corrections import void_bot, void_tournament
 
-        def change(session: Session) -> list[int]:
+        def change(session: Session) -> list[int | str]:
+            if bot is not None:
+                return [bot] if void_bot(session, bot, not undo) else []
             if tournament is not None:
                 return [tournament] if void_tournament(session, tournament, not undo) else []
             if import_ is not None:
                 return [import_] if void_import(session, import_, not undo, self._reporter) else []
-            return self._void_matches(session, matches, not undo)
+            return [*self._void_matches(session, matches, not undo)]
 
-        if bool(matches) + (tournament is not None) + (import_ is not None) != 1:
-            raise UsageError("Name either matches, a `--tournament N` or an `--import N`.")
+        if sum(which is not None for which in (matches or None, tournament, import_, bot)) != 1:
+            raise UsageError("Name either matches, a `--tournament N`, an `--import N` or a `--bot NAME`.")
         return self._database.change(change)
 
     def _void_matches(self, session: Session, numbers: Sequence[int], void: bool) -> list[int]:
@@ -52,9 +59,7 @@ class Corrections(Base):
         found = [stored_matches.get(session, number) for number in dict.fromkeys(numbers)]
         changing = [match for match in found if match.voided != void]
         of_people.void_matches(session, [m for m in changing if m.tournament_id is None], void, self._reporter)
-        for match in changing:
-            if match.tournament_id is not None:
-                of_bots.void_match(session, match, void)
+        of_bots.void_matches(session, [m for m in changing if m.tournament_id is not None], void)
         return [match.id for match in changing]
 
     def rename(self, old: str, new: str, *, merge: bool = False, undo: bool = False) -> Renamed:

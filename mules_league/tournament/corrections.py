@@ -1,5 +1,7 @@
 """Changing what counts of a tournament: voiding its games, and benching a bot."""
 
+from collections.abc import Sequence
+
 from mules_league.errors import ConflictError, UsageError
 from mules_league.names import split_version
 from mules_league.store import matches, players, tournaments
@@ -8,13 +10,13 @@ from mules_league.store.tables import Match, Tournament
 from mules_league.tournament import bot_ratings, scoring
 
 
-def void_match(session: Session, match: Match, void: bool) -> None:
-    """Take a tournament's match out, or put it back."""
-    tournament = tournaments.get(session, match.tournament_id)
-    with scoring.recounting(session, matches.Filter(tournament=tournament.id, block=match.block)):
-        matches.change(session, match, {"voided": void})
-    if tournament.rated:
-        bot_ratings.refit(session, [match.game])
+def void_matches(session: Session, chosen: Sequence[Match], void: bool) -> None:
+    """Take tournaments' matches out, or put them back."""
+    for match in chosen:
+        with scoring.recounting(session, matches.Filter(tournament=match.tournament_id, block=match.block)):
+            matches.change(session, match, {"voided": void})
+    if chosen:
+        bot_ratings.refit(session, {match.game for match in chosen})
 
 
 def void_tournament(session: Session, number: int, void: bool) -> bool:
