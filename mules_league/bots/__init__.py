@@ -7,7 +7,7 @@ HOUSE = {f"house-{kind}": _HERE / f"house_{kind}.py" for kind in ("random", "gre
 STARTER = _HERE / "starter.py"
 
 _MEASURED = {
-    "stubborn-mules": {"house-random": 21.5, "house-greedy": 25.0, "house-search": 27.4},
+    "stubborn-mules": {"house-random": 21.3, "house-greedy": 25.0, "house-search": 27.4},
     "run-mule-run": {"house-random": 20.2, "house-greedy": 25.0, "house-search": 28.1},
 }
 

@@ -32,7 +32,8 @@ def void(
 
     changed = league_of(ctx).void(*matches or (), tournament=tournament, import_=import_, bot=bot, undo=undo)
     kind = "match" if matches else "tournament" if tournament else "bot" if bot else "import"
-    for which in dict.fromkeys(matches or [tournament or bot or import_]):
+    named: list[object] = [*matches] if matches else [tournament or bot or import_]
+    for which in dict.fromkeys(named):
         what, words = f"{kind.title()} {which}", which if matches else f"--{kind} {shlex.quote(str(which))}"
         if which in changed:
             output.say(f"{what} counts again." if undo else f"{what} is void. To undo: league void {words} --undo")
