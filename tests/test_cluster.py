@@ -11,7 +11,7 @@ from contextlib import ExitStack
 import pytest
 from conftest import RANDOM, wait_for
 
-from mules_league.sandbox.launcher import PACKAGE
+from mules_league.sandbox.installation import PACKAGE
 from mules_league.workers import cluster
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

@@ -183,8 +183,7 @@ def canaries(tmp_path, launcher):
     ):
         process.stdout.readline()
         other = enter(launcher, text(RANDOM))
-        for sandboxed in (True, False):
-            launcher.prepare(other, sandboxed)
+        launcher.unpack(other)
         write(tmp_path / "spare", "spare")
         values = {
             "FOLDER": str(tmp_path),
@@ -202,7 +201,7 @@ def test_the_kernel_refuses_every_probe_that_works_unconfined(monkeypatch, eithe
     monkeypatch.setenv("CANARY_TOKEN", "secret")
     prober = text((BOTS / "prober.py").read_text(), **{"canaries.py": request.getfixturevalue("canaries")})
     confined = json.loads(trial(launcher, prober).usage.output)
-    assert launcher.prepare(prober.key(), True)[0].has_landlock == (either_kernel == "landlock")
+    assert launcher.confinement.has_landlock == (either_kernel == "landlock")
     assert confined["worked"] == []
     assert not {"CANARY_TOKEN", "HOME", "PATH"} & confined["environment"].keys()
     assert (tmp_path / "spare").read_text() == "spare"

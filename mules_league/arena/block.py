@@ -26,7 +26,7 @@ def conditions_for(game: str, settings: Settings, sandboxed: bool, seats: int | 
 
 class _Benched:
     def begin(self, seat: int, seed: int) -> Chooser:
-        raise Fault(Reason.TIMEOUT, "benched: it timed out in every game of the opening check")
+        raise Fault(Reason.TIMEOUT, "benched: it forfeits its games unplayed")
 
 
 class Played(Struct, array_like=True):

@@ -14,7 +14,8 @@ from mules_league.arena.trial import Trial, TrialResult
 from mules_league.errors import SandboxError
 from mules_league.games import StubbornMules
 from mules_league.games.record import Reason
-from mules_league.sandbox.launcher import PACKAGE, Launcher
+from mules_league.sandbox.installation import PACKAGE
+from mules_league.sandbox.launcher import Launcher
 from mules_league.sandbox.source import Source
 from mules_league.sandbox.wire import ENTRY
 from mules_league.settings import Settings
@@ -51,7 +52,7 @@ def examine() -> tuple[list[Guard], bool]:
             bot = Source({ENTRY: f"def choose(view):\n    {line}\n".encode()})
             forfeit = _try(launcher, bot, sandboxed=True, seconds=0.2).forfeit
             guards.append(Guard(name, "holds" if forfeit and forfeit.reason is reason else "FAILS"))
-        return guards, launcher.prepare(probe.key(), sandboxed=True)[0].has_landlock
+        return guards, launcher.confinement.has_landlock
 
 
 def _try(launcher: Launcher, source: Source, sandboxed: bool, seconds: float) -> TrialResult:

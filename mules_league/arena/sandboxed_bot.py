@@ -10,9 +10,11 @@ from msgspec import Struct
 
 from mules_league.arena.referee import Agent, Chooser
 from mules_league.arena.seeds import bot_seeds
+from mules_league.games import GAMES
+from mules_league.games.record import Reason
 from mules_league.sandbox.launcher import Launcher
-from mules_league.sandbox.process import BotProcess
-from mules_league.sandbox.wire import Conditions
+from mules_league.sandbox.process import LEAST_PATIENCE, BotProcess
+from mules_league.sandbox.wire import Conditions, Fault
 from mules_league.text import printable
 
 
@@ -33,18 +35,31 @@ class SandboxedBot:
     def __init__(self, launcher: Launcher, key: str, conditions: Conditions, usage: Usage) -> None:
         self._launcher, self._key, self._conditions, self._usage = launcher, key, conditions, usage
         self._process: BotProcess | None = None
+        self._owed = 0.0
+        """Seconds of loading that its games have not yet paid for."""
         self.games: list[str] = []
         """The games that the bot enters, once it has loaded."""
 
     def load(self, seed: int) -> BotProcess:
         if self._process and self._process.failed:
             self.end_process()
-        if self._process is None:
-            self._process = BotProcess(self._launcher, self._key, self._conditions)
-            self.games = self._process.load(*bot_seeds(str(seed), 1))
+        while self._process is None:
+            bot = self._launcher.unpack(self._key)
+            self._process = process = BotProcess(self._launcher, bot, self._conditions)
+            try:
+                ready = process.load(*bot_seeds(str(seed), 1))
+            finally:
+                self._owed = process.cost_to_load
+            self.games = [game for game in GAMES if ready.games is None or game in ready.games]
+            if self._launcher.learn(bot, ready.libraries):
+                self.end_process()  # so that its first process is like all the later ones
         return self._process
 
     def begin(self, seat: int, seed: int) -> Chooser:
+        """Each game pays for `time` of loading. A bot that could always load again would cost `load_time` a game."""
+        self._owed -= max(self._conditions.time, LEAST_PATIENCE)
+        if self._owed > 0 and self._process and self._process.failed:
+            raise Fault(Reason.TIMEOUT, "sat this game out after a forfeit: it takes longer than `time` to load again")
         return self.load(seed).begin(seat, seed)
 
     def end_process(self) -> None:

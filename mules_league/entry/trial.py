@@ -6,8 +6,10 @@ from contextlib import closing
 from msgspec import msgpack
 
 from mules_league.arena.block import conditions_for
+from mules_league.arena.seeds import new_seed
 from mules_league.arena.trial import Trial, TrialResult
 from mules_league.games import GAMES
+from mules_league.games.registry import BUILT_IN
 from mules_league.sandbox.source import Source
 from mules_league.settings import Settings
 from mules_league.workers.local import LocalPool
@@ -25,7 +27,7 @@ def try_out(
         for game in settings.game_names
     }
     trials = [
-        ((key, game), Trial(conditions, [key], "trial")) for key in sources for game, conditions in tables.items()
+        ((key, game), Trial(conditions, [key], new_seed())) for key in sources for game, conditions in tables.items()
     ]
     results: dict[tuple[str, str], TrialResult] = {}
     with closing(LocalPool()) as pool:
@@ -47,5 +49,7 @@ def _verdict(results: dict[str, TrialResult]) -> list[str] | str:
             if printed := result.usage.last_words.splitlines():
                 told += ["It printed:", *printed[-_OUTPUT_LINES:]]
             return "\n".join(told)
-    entered = [game for game, result in results.items() if game in result.games]
-    return entered or f"its GAMES leaves out {' and '.join(results)}, which `league config game` names"
+    if not any(game in result.games for game, result in results.items()):
+        return f"its GAMES leaves out {' and '.join(results)}, which `league config game` names"
+    allowed = next(iter(results.values())).games
+    return [game for game in allowed if game in BUILT_IN or game in results]

@@ -1,26 +1,28 @@
 """Telling a bot's author what their bot raised, in terms of their own files."""
 
-import errno
 import os
 import re
 import traceback
 from collections import deque
 
 from mules_league.games.record import Reason
-from mules_league.sandbox.wire import Complaint, Fault
+from mules_league.sandbox.advice import advice_for, is_lack_of_memory, over_memory
+from mules_league.sandbox.wire import Complaint, Conditions, Fault
 
 MAX_FRAMES = 8
 MAX_LINES, MAX_LINE = 50, 300
 _SANDBOX = os.path.dirname(__file__)
 
 
-def complaint_about(error: BaseException, folder: str, memory: int) -> Complaint:
+def complaint_about(error: BaseException, folder: str, conditions: Conditions, is_full: bool) -> Complaint:
     if isinstance(error, Fault):
         reason, detail = error.reason, error.detail
-    elif isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno == errno.ENOMEM):
-        reason, detail = Reason.MEMORY, _describe(error, f"used more than its {memory} MB of memory")
+    elif is_full or is_lack_of_memory(error):
+        reason, detail = Reason.MEMORY, _describe(error, over_memory(conditions.memory))
     else:
         reason, detail = Reason.CRASH, _describe(error)
+        if conditions.sandboxed and (advice := advice_for(error)):
+            detail = detail.replace("\n", f"\n{advice}\n", 1)
     # Addresses and scratch paths differ from run to run, and a record must not.
     detail = re.sub(r" at 0x[0-9a-f]+", "", detail).replace(f"{folder}/", "")
     lines = [line[:MAX_LINE] for line in detail.encode(errors="backslashreplace").decode().splitlines()[:MAX_LINES]]

@@ -39,6 +39,8 @@ def seed_generators(seed: int) -> None:
     random.seed(seed)
     if "numpy" in sys.modules:
         sys.modules["numpy"].random.seed(seed & 0xFFFF_FFFF)
+    if generator := getattr(sys.modules.get("torch"), "default_generator", None):
+        generator.manual_seed(seed)
 
 
 def illegal(returned: object, legal_moves: Sequence[Event]) -> str:

@@ -3,10 +3,13 @@
 import ctypes
 import os
 import signal
+import struct
 import sys
 from typing import Any
 
 _PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_NO_NEW_PRIVS = 1, 4, 38
+_LANDLOCK_CREATE_RULESET, _LANDLOCK_RESTRICT_SELF, _LANDLOCK_ASK_VERSION = 444, 446, 1
+_SET_MODE_FILTER, _ALL_THREADS = 1, 1
 _CAPABILITY_VERSION_3 = 0x20080522
 _CAPABILITY_HEADER = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0)
 _NO_CAPABILITIES = (ctypes.c_uint32 * 6)()
@@ -26,8 +29,39 @@ def signal_when_orphaned(number: signal.Signals) -> None:
         call("prctl", _PR_SET_PDEATHSIG, int(number), 0, 0, 0)
 
 
-def drop_privileges() -> None:
-    """Give up every capability, root's too, and with them core dumps, for good."""
+def current_core() -> int:
+    return int(_libc.sched_getcpu())
+
+
+def has_landlock() -> bool:
+    arguments = map(ctypes.c_ulong, (_LANDLOCK_CREATE_RULESET, 0, 0, _LANDLOCK_ASK_VERSION))
+    return sys.platform == "linux" and int(_libc.syscall(*arguments)) > 0
+
+
+def forbid_dumps() -> None:
+    """Unlike a limit on their size, this holds where the system hands core dumps to a program."""
+    call("prctl", _PR_SET_DUMPABLE, 0, 0, 0, 0)
+
+
+def confine(ruleset: int | None, filter: bytes) -> None:
+    """Give up every capability, root's too, then all that the Landlock ruleset and the filter refuse, for good."""
     call("capset", _CAPABILITY_HEADER, _NO_CAPABILITIES)
     call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-    call("prctl", _PR_SET_DUMPABLE, 0, 0, 0, 0)
+    if ruleset is not None:
+        call("syscall", _LANDLOCK_RESTRICT_SELF, ruleset, 0)
+        os.close(ruleset)
+    load_filter(filter)
+
+
+def packed_filter(seccomp_call: int, code: bytes) -> bytes:
+    """A filter travels with the number of the call that loads it, which differs between processors."""
+    return struct.pack("I", seccomp_call) + code
+
+
+def load_filter(filter: bytes) -> None:
+    (seccomp_call,), code = struct.unpack_from("I", filter), filter[4:]
+    call("syscall", seccomp_call, _SET_MODE_FILTER, _ALL_THREADS, ctypes.byref(_Program(len(code) // 8, code)))
+
+
+class _Program(ctypes.Structure):
+    _fields_ = (("length", ctypes.c_ushort), ("code", ctypes.c_char_p))

@@ -1,132 +1,158 @@
-"""The referee's handle on its fork servers."""
+"""Getting a bot ready to be forked: its files on disk, and a server that holds its libraries."""
 
 from __future__ import annotations
 
 import os
-import site
-import socket
-import subprocess
+import re
+import shutil
 import sys
 import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
-from msgspec import msgpack
-
-import mules_league
 from mules_league.errors import SandboxError
-from mules_league.games import GAMES
+from mules_league.sandbox import limits
+from mules_league.sandbox.fork_server import ForkServer
+from mules_league.sandbox.installation import Installation
 from mules_league.sandbox.source import Source
-from mules_league.sandbox.wire import MAX_REQUEST, Conditions, Hello
+from mules_league.sandbox.wire import MAX_LIBRARIES, Conditions, Preload, Start
 
-PACKAGE = Path(mules_league.__file__).parent
-ENVIRONMENT = {
-    "PYTHONHASHSEED": "0",
-    "PYTHONUTF8": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "OMP_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-}
-# The package's parent may be a checkout, so it is on the path only for as long as it takes to find the package.
-_START = """\
-import sys
-sys.path.insert(0, {parent!r})
-import mules_league
-sys.path[:] = sys.path[1:] + {sites!r}
-from mules_league.sandbox.server import main
-main([*sys.path, *mules_league.__path__], {games!r}, {temporary!r}, {sandboxed!r}, {with_numpy!r})
-"""
+if TYPE_CHECKING:
+    from mules_league.sandbox.confine import Confinement
+
+MOST_UNPACKED = 2**30
+"""Bytes of bots' files that are kept for later blocks, if that is at most a tenth of the free space."""
+MOST_LIBRARY_SERVERS = 6
+_ALWAYS_KEPT = 8
+"""The latest bots, which is more than a table holds."""
+_MODULE = re.compile(r"(?!.*__main__)\w+(\.\w+)*", re.ASCII)
 
 
 def unavailable(cause: str) -> SandboxError:
     return SandboxError(
-        f"The sandbox cannot be set up here ({cause}), so no bot was run. It needs Linux with seccomp and "
-        "libseccomp; for bots that you trust, pass `--no-sandbox`."
+        f"The sandbox cannot be set up here ({cause}), so no bot was run. It needs Linux with seccomp; "
+        "for bots that you trust, pass `--no-sandbox`."
     )
 
 
-class ForkServer:
-    def __init__(self, sandboxed: bool, with_numpy: bool) -> None:
-        sites = ([site.getusersitepackages()] if site.ENABLE_USER_SITE else []) + site.getsitepackages()
-        start = _START.format(
-            parent=str(PACKAGE.parent),
-            sites=sites,
-            games=GAMES.installed,
-            temporary=tempfile.gettempdir(),
-            sandboxed=sandboxed,
-            with_numpy=with_numpy,
-        )
-        # Some builds of Python cannot start without their library path.
-        needed = {key: value for key, value in os.environ.items() if key == "LD_LIBRARY_PATH"}
-        self._control, theirs = socket.socketpair()
-        with theirs:
-            self._process = subprocess.Popen(
-                [sys.executable, "-S", "-P", "-c", start],
-                stdin=theirs.fileno(),
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.PIPE,
-                env=ENVIRONMENT | needed,
-                cwd="/",
-                start_new_session=True,  # it has to outlive a killed process group, to clean up
-            )
-        hello = msgpack.decode(self._request(b""), type=Hello)
-        if hello.error:
-            self.close()
-            raise unavailable(hello.error)
-        self.has_landlock = hello.landlock
-        self._scratch = Path(hello.scratch)
-        self._unpacked: set[str] = set()
+class Unpacked(NamedTuple):
+    folder: str
+    filename: str
+    size: int
+    with_numpy: bool
 
-    def folder_of(self, key: str, source: Source) -> str:
-        if key not in self._unpacked:
-            source.unpack(self._scratch / key)
-            self._unpacked.add(key)
-        return f"{self._scratch}/{key}"
+    @property
+    def cache(self) -> str:
+        return f"{self.folder}.compiled"
 
-    def fork(self, conditions: Conditions, pipes: list[int]) -> int:
-        return int(self._request(msgpack.encode(conditions), pipes))
 
-    def reap(self, pid: int) -> int:
-        """End a bot's process. Gives its exit status, or minus the signal that it died of."""
-        return int(self._request(b"%d" % pid))
+class _Kind(NamedTuple):
+    """What a server holds. One without numpy forks faster."""
 
-    def close(self) -> str:
-        """Wait for the server to clean up, and give its last words."""
-        self._control.close()
-        if self._process.returncode is not None:
-            return ""
-        return self._process.communicate()[1].decode(errors="replace").strip().rpartition("\n")[2]
-
-    def _request(self, message: bytes, pipes: list[int] | None = None) -> bytes:
-        try:
-            if pipes:
-                socket.send_fds(self._control, [message], pipes)
-            elif message:
-                self._control.sendall(message)
-            if reply := self._control.recv(MAX_REQUEST):
-                return reply
-        except OSError:
-            pass
-        raise SandboxError(f"The process that starts the bots failed ({self.close() or 'it was killed'}).")
+    with_numpy: bool
+    libraries: tuple[str, ...] = ()
+    memory: int = 0
+    sandboxed: bool = False
 
 
 class Launcher:
-    """Holds the bots' sources, and a server with numpy loaded beside one without, which forks faster."""
+    """A bot is either added, or fetched by its key when it is needed."""
 
-    def __init__(self) -> None:
-        self._bots: dict[str, tuple[Source, bool]] = {}
-        self._servers: dict[tuple[bool, bool], ForkServer] = {}
+    def __init__(self, fetch: Callable[[str], Source] | None = None, installation: Installation | None = None) -> None:
+        self._added: dict[str, Source] = {}
+        self._fetch = fetch or self._added.__getitem__
+        self._installation = installation or Installation.find()
+        self._bots: dict[str, Unpacked] = {}
+        self._libraries: dict[Unpacked, tuple[str, ...]] = {}
+        self._servers: dict[_Kind, ForkServer] = {}
+        self._unshareable: set[_Kind] = set()
+        self._keeper: ForkServer | None = None
+        """The first server, which keeps the scratch folder."""
 
     def add(self, key: str, source: Source) -> None:
-        self._bots[key] = source, source.mentions_numpy()
+        self._added[key] = source
 
-    def prepare(self, key: str, sandboxed: bool) -> tuple[ForkServer, str, str]:
-        """The server that forks this bot, the bot's folder and the name of its file."""
-        source, with_numpy = self._bots[key]
-        if (sandboxed, with_numpy) not in self._servers:
-            self._servers[sandboxed, with_numpy] = ForkServer(sandboxed, with_numpy)
-        server = self._servers[sandboxed, with_numpy]
-        return server, server.folder_of(key, source), source.filename
+    @cached_property
+    def confinement(self) -> Confinement:
+        if sys.platform != "linux":
+            raise unavailable(f"this is {sys.platform}")
+        from mules_league.sandbox.confine import Confinement
+
+        return Confinement(self._installation, self._first_server(with_numpy=False).has_landlock)
+
+    def unpack(self, key: str) -> Unpacked:
+        self._bots[key] = self._bots.pop(key) if key in self._bots else self._unpack(key)  # the latest comes last
+        return self._bots[key]
+
+    def server_for(self, bot: Unpacked, conditions: Conditions) -> ForkServer:
+        limits.check_inherited(conditions)
+        kind = _Kind(bot.with_numpy, self._libraries.get(bot, ()), conditions.memory, conditions.sandboxed)
+        if kind.libraries and kind not in self._unshareable:
+            if server := self._servers.pop(kind, None) or self._library_server(kind, conditions.load_time):
+                self._servers[kind] = server
+                return server
+            self._unshareable.add(kind)
+        kind = _Kind(bot.with_numpy)
+        if kind not in self._servers:
+            self._servers[kind] = self._start(bot.with_numpy)
+        return self._servers[kind]
+
+    def learn(self, bot: Unpacked, libraries: list[str]) -> bool:
+        """Take a bot's word for what it imports, the first time. Gives whether that calls for another server."""
+        if bot in self._libraries:
+            return False
+        self._libraries[bot] = tuple(filter(_MODULE.fullmatch, libraries[:MAX_LIBRARIES]))
+        return bool(self._libraries[bot])
 
     def close(self) -> None:
         for server in self._servers.values():
             server.close()
+
+    def _start(self, with_numpy: bool, temporary: str | None = None) -> ForkServer:
+        return ForkServer(Start(*self._installation, with_numpy, temporary))
+
+    def _first_server(self, with_numpy: bool) -> ForkServer:
+        if self._keeper is None:
+            self._keeper = self._servers[_Kind(with_numpy)] = self._start(with_numpy, tempfile.gettempdir())
+        return self._keeper
+
+    def _library_server(self, kind: _Kind, seconds: float) -> ForkServer | None:
+        running = [other for other in self._servers if other.libraries]
+        idle = [other for other in running if not self._servers[other].children]
+        if idle and len(running) >= MOST_LIBRARY_SERVERS:
+            self._servers.pop(idle[0]).close()
+        server, scratch = self._start(kind.with_numpy), self._first_server(kind.with_numpy).scratch
+        filter = self.confinement.server_filter() if kind.sandboxed else None
+        ruleset = self.confinement.ruleset(scratch) if kind.sandboxed else []
+        is_loaded = server.preload(Preload(kind.libraries, kind.memory, filter), ruleset, seconds)
+        for descriptor in ruleset:
+            os.close(descriptor)
+        return server if is_loaded else None
+
+    def _unpack(self, key: str) -> Unpacked:
+        source = self._fetch(key)
+        with_numpy = source.mentions_numpy()
+        scratch = self._first_server(with_numpy).scratch
+        bot = Unpacked(f"{scratch}/{key}", source.filename, source.size(), with_numpy)
+        try:
+            self._make_room(min(MOST_UNPACKED, shutil.disk_usage(scratch).free // 10) - bot.size)
+            source.unpack(Path(bot.folder))
+            Path(bot.cache).touch()
+        except OSError as error:
+            raise SandboxError(
+                f"A bot cannot be unpacked in {os.path.dirname(scratch)} ({error.strerror}). "
+                "Make room there, or set TMPDIR to another folder."
+            ) from None
+        return bot
+
+    def _make_room(self, most: int) -> None:
+        kept = sum(bot.size for bot in self._bots.values())
+        while kept > most and len(self._bots) > _ALWAYS_KEPT:
+            bot = self._bots.pop(next(iter(self._bots)))
+            kept -= bot.size
+            shutil.rmtree(bot.folder)
+            with suppress(FileNotFoundError):
+                os.unlink(bot.cache)

@@ -7,31 +7,49 @@ import re
 import select
 import signal
 import sys
-import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 from io import FileIO
-from time import monotonic
+from math import inf
+from time import monotonic, thread_time
 from typing import NoReturn
 
-import psutil
 from msgspec import DecodeError, json, msgpack
 
+from mules_league.errors import SandboxError
 from mules_league.games import GAMES, Event, State
 from mules_league.games.record import Reason
+from mules_league.sandbox import advice, limits
 from mules_league.sandbox.contract import illegal
-from mules_league.sandbox.launcher import Launcher, unavailable
-from mules_league.sandbox.wire import CONFINED, MAX_ANSWER, Complaint, Conditions, Fault, Load, Ready, answer_for
+from mules_league.sandbox.fork_server import CHECK_THE_MACHINE, PATIENCE
+from mules_league.sandbox.launcher import Launcher, Unpacked, unavailable
+from mules_league.sandbox.watch import watch
+from mules_league.sandbox.wire import (
+    CONFINED,
+    MAX_ANSWER,
+    UNSUPPORTED,
+    Complaint,
+    Conditions,
+    Fault,
+    Load,
+    Ready,
+    answer_for,
+)
 from mules_league.text import printable
 
 OUTPUT_KEPT = 4096
 LEAST_PATIENCE = 0.5
 """A bot may sleep for as long as it may compute, and for this many seconds at least."""
-_TICK_MS = 20
+DECISIONS_A_GAME = 40
+"""`time` is for this many. Each further one adds its share, so that nobody can run down a clock by dragging on."""
+_LOOKS_A_GAME = 100
+_TICK_MS = range(1, 21)
+"""How soon the referee looks at a bot that has not answered: a hundredth of `time`, within these bounds."""
 _CLOCK_GRAIN = 0.0002
 """Seconds. A bot's `time_left` can be this much out of date, which saves a system call on most quick moves."""
-_BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+_MEMORY_GRAIN = 0.01
+"""The seconds of CPU after which a bot's memory is looked at again."""
 
 _encode = msgpack.Encoder().encode
 _decode_report = json.Decoder(Ready | Complaint).decode
@@ -40,65 +58,86 @@ _decode_report = json.Decoder(Ready | Complaint).decode
 class BotProcess:
     """`load` it, then `begin` each game. A Fault ends the process."""
 
-    def __init__(self, launcher: Launcher, key: str, conditions: Conditions) -> None:
-        self._server, self._folder, self._filename = launcher.prepare(key, conditions.sandboxed)
+    def __init__(self, launcher: Launcher, bot: Unpacked, conditions: Conditions) -> None:
+        self._server = launcher.server_for(bot, conditions)
         self._conditions = conditions
         self._moves = _moves_by_answer(conditions.game)
+        confinement = launcher.confinement if conditions.sandboxed else None
         their_questions, self._questions = os.pipe()
         self._answers, their_answers = os.pipe()
         self._log, their_log = os.pipe()
-        theirs = [their_questions, their_answers, their_log]
-        self._pid = self._server.fork(conditions, theirs)
-        for pipe in theirs:
-            os.close(pipe)
-        os.set_blocking(self._questions, False)
-        os.set_blocking(self._log, False)
+        theirs = [their_log, their_questions, their_answers]
+        if confinement:
+            for pipe in theirs:
+                os.fchmod(pipe, 0)  # or the bot could open our end of it, through /proc/self/fd
+        theirs.append(os.open(bot.cache, os.O_RDWR))
+        theirs += confinement.ruleset(bot.folder) if confinement else []
+        self._pid, self._most_data = self._server.fork(conditions, theirs)
+        for descriptor in theirs:
+            os.close(descriptor)
+        self._watch = watch(self._pid)
+        self._load = Load(bot.folder, bot.filename)
+        if confinement:
+            self._load.filter, self._load.no_files = confinement.bot_filter(self._pid), confinement.no_files
+        for pipe in (self._questions, self._answers, self._log):
+            os.set_blocking(pipe, False)
         self._poller = select.poll()
         self._poller.register(self._answers, select.POLLIN)
-        self._poller.register(self._log, select.POLLIN)
+        self._answered = [(self._answers, select.POLLIN)]
         self._read_answer = FileIO(self._answers, closefd=False).readinto
         self._buffer = memoryview(bytearray(MAX_ANSWER))
-        self._clock = _cpu_clock(self._pid)
+        self._tick_ms = min(max(int(conditions.time * 1000 / _LOOKS_A_GAME), _TICK_MS[0]), _TICK_MS[-1])
         self._status: int | None = None
-        self._cpu = self._cpu_to_load = self._clock_due = 0.0
+        self._cpu = self._clock_due = self._asleep = 0.0
+        self._cpu_to_load = inf
+        self._memory_due = _MEMORY_GRAIN
         self.failed = False
         self.decisions = 0
+        self.cost_to_load = 0.0
+        """Seconds of CPU and sleep, whether or not it loaded."""
         self.first_output = self.last_output = b""
 
     @property
     def cpu_in_play(self) -> float:
-        return self._cpu - self._cpu_to_load
+        return max(0.0, self._cpu - self._cpu_to_load)
 
-    def load(self, seed: int) -> list[str]:
-        """Import the bot, and give the games that it enters."""
-        os.write(self._questions, _encode(Load(self._folder, self._filename, seed)))
-        first = os.read(self._answers, 1)
-        if first != CONFINED:
-            cause = (first + os.read(self._answers, MAX_ANSWER)).decode(errors="replace")
-            raise unavailable(cause or "its process died")
-        os.set_blocking(self._answers, False)
-        self._allow(self._conditions.load_time, "to load")
-        self._wait()
-        answer = os.read(self._answers, MAX_ANSWER)
+    def load(self, seed: int) -> Ready:
+        self._await_confinement()
+        self._poller.register(self._log, select.POLLIN)
+        self._allow(self._conditions.load_time, "to load", LEAST_PATIENCE)
+        self._shares_sleep_above = 0.0
+        try:
+            with suppress(BrokenPipeError):
+                os.write(self._questions, b"%d" % seed)
+            self._wait()
+            answer = os.read(self._answers, MAX_ANSWER)
+            self._read_clock()
+        finally:
+            self.cost_to_load = self._cpu + self._asleep
         report = _report(answer)
         if not isinstance(report, Ready):
             self._fail_on(answer)
-        self._cpu = self._cpu_to_load = self._clock()
-        return [game for game in GAMES if report.games is None or game in report.games]
+        self._cpu_to_load = self._cpu
+        return report
 
     def begin(self, seat: int, seed: int) -> Callable[[State], Event]:
+        seconds = self._conditions.time
         self._seat = seat
         self._opening: tuple[int, int] | None = (seat, seed)
         self._told = 0
-        self._allow(self._conditions.time, "for the game")
+        self._last_covered = self.decisions + DECISIONS_A_GAME
+        self._allow(seconds, "for the game", max(seconds, LEAST_PATIENCE))
+        self._shares_sleep_above = self._deadline
         return self._choose
 
     def _choose(self, state: State) -> Event:
+        self.decisions += 1
+        if self.decisions > self._last_covered:
+            self._deadline += self._conditions.time / DECISIONS_A_GAME
         codes = state.codes
         question = (self._deadline - self._cpu, codes[self._told :], state.known_to(self._seat), self._opening)
         self._told = len(codes)
         self._opening = None
-        self.decisions += 1
         try:
             os.write(self._questions, _encode(question))
         except BrokenPipeError:
@@ -108,11 +147,9 @@ class BotProcess:
         # On one core the question usually hands the core to the bot, so a quick bot has answered by now.
         size = self._read_answer(self._buffer)
         if size is None:
-            ready = self._poller.poll(_TICK_MS)
-            if not ready:
-                self._check_limits()
-            if ready != [(self._answers, select.POLLIN)]:
-                self._wait()
+            asked = monotonic()
+            if self._poller.poll(self._tick_ms) != self._answered:
+                self._wait(asked)
             size = self._read_answer(self._buffer)
         answer = self._buffer[:size].tobytes()
         if monotonic() > self._clock_due:
@@ -131,45 +168,66 @@ class BotProcess:
                 pass
             for pipe in (self._questions, self._answers, self._log):
                 os.close(pipe)
+            self._watch.close()
         return self._status
 
-    def _allow(self, seconds: float, purpose: str) -> None:
+    def _await_confinement(self) -> None:
+        """None of the bot's code has run yet, so whatever goes wrong here is the machine's doing."""
+        with suppress(BrokenPipeError):
+            os.write(self._questions, _encode(self._load))
+        answer = os.read(self._answers, MAX_ANSWER) if self._poller.poll(PATIENCE * 1000) else b""
+        if answer != CONFINED:
+            cause = answer[1:].decode(errors="replace") or "it died or froze"
+            if answer.startswith(UNSUPPORTED):
+                raise unavailable(cause)
+            raise SandboxError(f"A process for a bot could not be set up ({cause}). {CHECK_THE_MACHINE}")
+
+    def _allow(self, seconds: float, purpose: str, patience: float) -> None:
         # Counted from the last answer, so that work done between questions is charged too.
         self._deadline = self._cpu + seconds
         self._allowance = seconds, purpose
+        self._patience = patience
         self._asleep = 0.0
 
-    def _wait(self) -> None:
+    def _wait(self, asked: float | None = None) -> None:
         """Until there is an answer to read. Waiting for a core counts against neither limit."""
-        next_look = monotonic() + _TICK_MS / 1000
+        tick = self._tick_ms / 1000
+        next_look, is_first = (asked or monotonic()) + tick, True
         while True:
             if monotonic() >= next_look:
-                self._check_limits()
-                next_look = monotonic() + _TICK_MS / 1000
+                self._look(tick, is_first)
+                next_look, is_first = monotonic() + tick, False
+            began = thread_time()
             ready = dict(self._poller.poll(max(0.0, next_look - monotonic()) * 1000))
-            if self._log in ready and not self._drain():
-                self._poller.unregister(self._log)
+            if self._log in ready:
+                if not self._drain():
+                    self._poller.unregister(self._log)
+                self._asleep += thread_time() - began  # a flood of small prints costs us more than it costs the bot
             if self._answers in ready:
                 return
 
+    def _look(self, tick: float, is_first: bool) -> None:
+        self._read_clock()
+        slept = self._watch.sleep(tick, is_first)
+        ready = dict(self._poller.poll(0))
+        if self._answers in ready or (ready and is_first):  # it waits for us
+            return
+        self._asleep += slept
+        # The time to load, and the time that a long game adds, are for computing and sleeping together.
+        if self._asleep > self._patience + self._deadline - max(self._cpu, self._shares_sleep_above):
+            self._fail(Reason.TIMEOUT, "slept or blocked for longer than its {:g} s {}".format(*self._allowance))
+
     def _read_clock(self) -> None:
-        self._cpu = self._clock()
+        self._cpu = self._watch.cpu()
         if self._cpu > self._deadline:
             self._fail(Reason.TIMEOUT, "used more than its {:g} s of CPU {}".format(*self._allowance))
+        if self._cpu > self._memory_due:
+            self._memory_due = self._cpu + _MEMORY_GRAIN
+            # The kernel's limit is on what can be written to, and misses what was filled and then made read-only.
+            if self._watch.memory() > self._most_data + limits.STACK:
+                self._fail(Reason.MEMORY, advice.over_memory(self._conditions.memory))
         # A process with one thread uses CPU time no faster than time passes, so no overrun comes before this.
         self._clock_due = monotonic() + min(_CLOCK_GRAIN, self._deadline - self._cpu)
-
-    def _check_limits(self) -> None:
-        self._read_clock()
-        with suppress(psutil.Error):
-            if psutil.Process(self._pid).status() in _BUSY:
-                return
-        if self._poller.poll(0):  # it waits for us: it has answered, or filled the log
-            return
-        self._asleep += _TICK_MS / 1000
-        seconds, purpose = self._allowance
-        if self._asleep > max(seconds, LEAST_PATIENCE):
-            self._fail(Reason.TIMEOUT, f"slept or blocked for longer than its {seconds:g} s {purpose}")
 
     def _drain(self) -> bool:
         try:
@@ -187,23 +245,32 @@ class BotProcess:
 
     def _fail_on(self, answer: bytes) -> NoReturn:
         if not answer:
-            self._fail(Reason.CRASH, self._cause_of_death())
+            self._fail(*self._cause_of_death())
         report = _report(answer)
         if isinstance(report, Complaint):
             self._fail(report.reason, report.detail)
         self._fail(Reason.ILLEGAL_MOVE, "wrote something that is not a move to the referee's wire")
 
-    def _cause_of_death(self) -> str:
+    def _cause_of_death(self) -> tuple[Reason, str]:
+        was_dying = self._watch.is_dying()
         status = self.close()
-        if status >= 0:
-            return f"ended its process, with status {status}"
         if status == -signal.SIGKILL:
-            return "was killed, or closed the referee's wire"
-        # faulthandler has written the innermost frames first.
-        dump = self.last_output.decode(errors="replace").partition("Fatal Python error")[2]
+            if not was_dying:
+                return Reason.CRASH, "closed the referee's wire" + " or was killed" * (sys.platform != "linux")
+            raise SandboxError(
+                "The system killed a bot's process, as it does when memory runs out. Lower `--jobs` or `memory`."
+            )
+        # A library in C says what is wrong and ends the process. faulthandler then writes the innermost frames first.
+        said, _, dump = self.last_output.decode(errors="replace").partition("Fatal Python error")
+        said = "\n".join(said.strip().splitlines()[-3:])
         places = re.findall(r'File "([^/<].*)", (line \d+)', dump)
         where = "{}, {}: ".format(*places[0]) if places else ""
-        return f"{where}died of signal {-status} ({signal.strsignal(-status)})"
+        if re.search(advice.NO_MEMORY, said):
+            return Reason.MEMORY, where + advice.over_memory(self._conditions.memory)
+        how = f"ended its process, with status {status}"
+        if status < 0:
+            how = f"died of signal {-status} ({signal.strsignal(-status)})"
+        return Reason.CRASH, f"{where}{how}\n{advice.advice_on(said)}".rstrip()
 
 
 def _report(answer: bytes) -> Ready | Complaint | None:
@@ -216,10 +283,3 @@ def _report(answer: bytes) -> Ready | Complaint | None:
 @cache
 def _moves_by_answer(game: str) -> dict[bytes, Event]:
     return {answer_for(event): event for event in GAMES[game].events.values()}
-
-
-def _cpu_clock(pid: int) -> Callable[[], float]:
-    if sys.platform == "linux":
-        return partial(time.clock_gettime, ~pid << 3 | 2)  # the id that clock_getcpuclockid(3) gives
-    process = psutil.Process(pid)
-    return lambda: sum(process.cpu_times()[:2])

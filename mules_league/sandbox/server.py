@@ -13,96 +13,119 @@ import os
 import signal
 import socket
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
-from typing import TYPE_CHECKING
 
 from msgspec import msgpack
 
 from mules_league.games import GAMES
-from mules_league.sandbox import host
+from mules_league.sandbox import host, kernel, limits
+from mules_league.sandbox.libraries import PlacedModules
 from mules_league.sandbox.scratch import scratch_folder
-from mules_league.sandbox.wire import MAX_REQUEST, Conditions, Hello, answer_for, question_decoder
-
-if TYPE_CHECKING:
-    from mules_league.sandbox.confine import Confinement
+from mules_league.sandbox.wire import MAX_REQUEST, Fork, Hello, Preload, Reap, Start, answer_for, question_decoder
 
 # Loaded once here and not in every fork: what most bots import, and what a traceback needs.
-PRELOADED = ("collections", "copy", "functools", "heapq", "itertools", "json", "math", "time", "unicodedata")
+PRELOADED = ("collections", "copy", "functools", "heapq", "itertools", "json", "math", "random", "time", "unicodedata")
+_MOST_DESCRIPTORS = 5
+_decode_request = msgpack.Decoder(Preload | Fork | Reap).decode
 
 
-def main(libraries: list[str], games: dict[str, str], temporary: str, sandboxed: bool, with_numpy: bool) -> None:
-    GAMES.installed = games  # looking them up would load modules that slow every fork
-    control = socket.socket(fileno=0)
+def main(start: Start) -> None:
+    GAMES.installed = start.games  # looking them up would load modules that slow every fork
+    sys.meta_path.append(PlacedModules(start.places))
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])  # it ends with its worker, and cleans up first
-    try:
-        confinement = _prepare_confinement(libraries) if sandboxed else None
-    except Exception as error:
-        control.sendall(msgpack.encode(Hello(error=str(error))))
-        return
-    for name in (*PRELOADED, "numpy.random") if with_numpy else PRELOADED:
-        with suppress(ImportError):
+    limits.lift_inherited()
+    control = socket.socket(fileno=os.dup(0))
+    nothing = os.open(os.devnull, os.O_RDONLY)
+    os.dup2(nothing, 0)
+    os.close(nothing)
+    for name in (*PRELOADED, "numpy.random") if start.with_numpy else PRELOADED:
+        with suppress(ModuleNotFoundError):
             importlib.import_module(name)
     sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]
     faulthandler.enable()
-    children: set[int] = set()
-    with scratch_folder(temporary) as scratch, suppress(ConnectionError):
-        control.sendall(msgpack.encode(Hello(scratch, bool(confinement and confinement.has_landlock))))
+    with ExitStack() as stack, suppress(ConnectionError):
+        scratch = stack.enter_context(scratch_folder(start.temporary)) if start.temporary else ""
+        control.sendall(msgpack.encode(Hello(scratch, kernel.has_landlock())))
+        _Server().serve(control)
+    os._exit(0)  # its worker waits, and nothing is left to tidy
+
+
+class _Server:
+    def __init__(self) -> None:
+        self._children: set[int] = set()
+        self._games: set[str] = set()
+        self._base = limits.own_size()
+        """What is not counted against a bot's memory."""
+        self._is_shared = False
+
+    def serve(self, control: socket.socket) -> None:
         try:
-            _serve(control, confinement, children)
+            while True:
+                message, descriptors, _, _ = socket.recv_fds(control, MAX_REQUEST, _MOST_DESCRIPTORS)
+                if not message:
+                    return
+                match request := _decode_request(message):
+                    case Fork():
+                        reply: object = self._fork(request, descriptors)
+                    case Reap():
+                        reply = self._reap(request.pid)
+                    case Preload():
+                        reply = self._preload(request, descriptors)
+                control.sendall(msgpack.encode(reply))
         finally:
-            for pid in children:
-                _reap(pid)
+            for pid in list(self._children):
+                self._reap(pid)
 
+    def _preload(self, request: Preload, ruleset: list[int]) -> bool:
+        """Whether forks can use the libraries. A bot chose their names, so they are imported under its limits."""
+        self._is_shared = True
+        os.dup2(1, 2)  # nobody reads what they print
+        if request.filter:
+            kernel.confine(ruleset[0] if ruleset else None, request.filter)
+        before = _open_descriptors()
+        with limits.at_most(self._base, request.memory):
+            for name in request.libraries:
+                importlib.import_module(name)
+        os.waitpid(os.fork() or os._exit(0), 0)  # if they broke forking, it is better to know now
+        return _open_descriptors() == before  # a fork keeps none of them
 
-def _prepare_confinement(libraries: list[str]) -> Confinement:
-    if sys.platform != "linux":
-        raise OSError("it needs Linux")
-    from mules_league.sandbox.confine import Confinement
-
-    return Confinement(libraries)
-
-
-def _serve(control: socket.socket, confinement: Confinement | None, children: set[int]) -> None:
-    """A request with pipes forks a bot and is answered with its pid; one without ends a bot."""
-    size = _address_space()
-    while True:
-        request, pipes, _, _ = socket.recv_fds(control, MAX_REQUEST, 3)
-        if not request:
-            return
-        if not pipes:
-            children.remove(int(request))
-            control.sendall(b"%d" % _reap(int(request)))
-            continue
-        conditions = msgpack.decode(request, type=Conditions)
+    def _fork(self, request: Fork, descriptors: list[int]) -> tuple[int, int]:
+        """Gives the new process's id, and the most data that it may hold."""
+        conditions = request.conditions
         rules, answers = conditions.rules(), _answers(conditions.game)
-        question_decoder(rules.name)  # built once here, and not in every fork
+        if rules.name not in self._games:
+            self._games.add(rules.name)
+            question_decoder(rules.name)  # built once here, and not in every fork
+            if not self._is_shared:
+                self._base = limits.own_size()  # the game may have loaded libraries of its own
         gc.freeze()  # or the child's first collection would copy every page
         pid = os.fork()
         if pid == 0:
             try:
-                host.run(pipes, conditions, rules, answers, confinement, size)
+                host.run(descriptors, conditions, rules, answers, self._base)
             finally:
                 os._exit(1)
-        children.add(pid)
-        for pipe in pipes:
-            os.close(pipe)
-        control.sendall(b"%d" % pid)
+        self._children.add(pid)
+        for descriptor in descriptors:
+            os.close(descriptor)
+        return pid, limits.most_data(self._base, conditions.memory)
+
+    def _reap(self, pid: int) -> int:
+        self._children.remove(pid)
+        os.kill(pid, signal.SIGKILL)
+        return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
 
 
-def _address_space() -> int:
-    """Read without psutil: whatever this process loads makes every fork slower."""
-    if sys.platform != "linux":
-        return 0
-    with open("/proc/self/statm") as pages:
-        return int(pages.read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+def _open_descriptors() -> set[int]:
+    found = set()
+    for descriptor in range(limits.MAX_OPEN_FILES):
+        with suppress(OSError):
+            os.fstat(descriptor)
+            found.add(descriptor)
+    return found
 
 
 @cache
 def _answers(game: str) -> dict[int, bytes]:
     return {id(event): answer_for(event) for event in GAMES[game].events.values()}
-
-
-def _reap(pid: int) -> int:
-    os.kill(pid, signal.SIGKILL)
-    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])

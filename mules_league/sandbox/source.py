@@ -25,8 +25,10 @@ class Source(Struct, frozen=True):
         return hashlib.sha256("".join(f"{value}  {name}\n" for name, value in sums.items()).encode()).hexdigest()
 
     def key(self) -> str:
-        """Tells sources apart on a worker. The same code under two names gives different tracebacks."""
-        return hashlib.sha256(f"{self.digest()}/{self.filename}".encode()).hexdigest()[:32]
+        return source_key(self.digest(), self.filename)
+
+    def size(self) -> int:
+        return sum(map(len, self.files.values()))
 
     def mentions_numpy(self) -> bool:
         return any(name.endswith(".py") and b"numpy" in content for name, content in self.files.items())
@@ -41,3 +43,8 @@ class Source(Struct, frozen=True):
         # The kernel leaves an access time alone if it lies in the future.
         for path in (folder, *folder.rglob("*")):
             os.utime(path, (time.time() + 365 * 86400, time.time()))
+
+
+def source_key(digest: str, filename: str) -> str:
+    """Tells sources apart on a worker. The same code under two names gives different tracebacks."""
+    return hashlib.sha256(f"{digest}/{filename}".encode()).hexdigest()[:32]

@@ -15,7 +15,7 @@ from msgspec import msgpack
 
 from mules_league import __version__
 from mules_league.errors import SandboxError
-from mules_league.sandbox.launcher import PACKAGE
+from mules_league.sandbox.installation import PACKAGE
 from mules_league.sandbox.source import Source
 from mules_league.workers.local import WorkersByThread
 from mules_league.workers.pool import Sources, Task

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -10,13 +11,16 @@ import threading
 from collections import defaultdict
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from functools import partial
 from multiprocessing.connection import Connection
 
 from msgspec import msgpack
 
 from mules_league.errors import SandboxError
+from mules_league.sandbox.fork_server import CHECK_THE_MACHINE, ONE_THREAD
+from mules_league.sandbox.installation import Installation
 from mules_league.workers.pool import Sources, Task
-from mules_league.workers.worker import DONE, PROGRESS, Request
+from mules_league.workers.worker import DONE, LACKS, PROGRESS
 
 ATTEMPTS = 3
 
@@ -24,7 +28,8 @@ ATTEMPTS = 3
 class Worker:
     """One worker process. If it fails, a new one runs the task again, so no bot is charged with that."""
 
-    def __init__(self) -> None:
+    def __init__(self, installation: Installation) -> None:
+        self._installation = installation
         self.games_under_way = 0
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
@@ -41,10 +46,8 @@ class Worker:
                 self.games_under_way = 0
         if isinstance(failure, SandboxError):
             raise failure
-        raise SandboxError(
-            f"A worker process failed {ATTEMPTS} times in a row ({str(failure) or 'it died'}). "
-            "Check the machine's memory and process limits."
-        )
+        cause = str(failure) or "it died"
+        raise SandboxError(f"A worker process failed {ATTEMPTS} times in a row ({cause}). {CHECK_THE_MACHINE}")
 
     def stop(self) -> None:
         """Called from another thread: break off the task, and start no other."""
@@ -52,6 +55,7 @@ class Worker:
             self._stopped = True
             if self._process:
                 self._process.terminate()
+                self._process.send_signal(signal.SIGCONT)  # or one that was stopped would never end
 
     def end_process(self) -> None:
         if self._process:
@@ -65,14 +69,18 @@ class Worker:
                 raise EOFError
             if self._process is None:
                 self._start()
-        new = {key: source for key, source in sources.items() if key not in self._sent}
-        self._connection.send_bytes(msgpack.encode(Request(task, new)))
-        self._sent.update(new)
-        while (reply := self._connection.recv_bytes()).startswith(PROGRESS):
-            self.games_under_way = int(reply[1:])
-        if not reply.startswith(DONE):
-            raise SandboxError(reply[1:].decode())
-        return reply[1:]
+        self._connection.send_bytes(msgpack.encode(task))
+        while True:
+            message = self._connection.recv_bytes()
+            kind, body = message[:1], message[1:]
+            if kind == PROGRESS:
+                self.games_under_way = int(body)
+            elif kind == LACKS:
+                self._connection.send_bytes(msgpack.encode(sources[body.decode()]))
+            elif kind == DONE:
+                return body
+            else:
+                raise SandboxError(body.decode())
 
     def _start(self) -> None:
         ours, theirs = socket.socketpair()
@@ -81,17 +89,18 @@ class Worker:
                 [sys.executable, "-P", "-m", "mules_league.workers.worker"],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
+                env=os.environ | ONE_THREAD,
                 start_new_session=True,  # Ctrl-C is for the coordinator to handle
             )
             self._connection = Connection(ours.detach())
-        self._sent: set[str] = set()
+        self._connection.send_bytes(msgpack.encode(self._installation))
 
 
 class WorkersByThread:
     """A Worker for each thread that asks for one."""
 
     def __init__(self) -> None:
-        self.workers: defaultdict[int, Worker] = defaultdict(Worker)
+        self.workers: defaultdict[int, Worker] = defaultdict(partial(Worker, Installation.find()))
 
     def run(self, task: Task, sources: Sources) -> bytes:
         return self.workers[threading.get_ident()].run(task, sources)
@@ -109,7 +118,10 @@ class LocalPool:
         return sum(worker.games_under_way for worker in list(self._by_thread.workers.values()))
 
     def submit(self, task: Task, sources: Sources) -> Future[bytes]:
-        future = self._threads.submit(self._by_thread.run, task, sources)
+        try:
+            future = self._threads.submit(self._by_thread.run, task, sources)
+        except RuntimeError as error:
+            raise SandboxError(f"A worker cannot be started ({error}). {CHECK_THE_MACHINE}") from None
         self._futures.add(future)
         future.add_done_callback(self._futures.discard)
         return future

@@ -13,7 +13,7 @@ K = TypeVar("K")
 T = TypeVar("T")
 Task = Block | Trial
 Sources = Mapping[str, Source]
-"""By key. It may fetch each source only when it is asked for."""
+"""By key. A pool looks one up only when a worker lacks it, and may do so from any thread."""
 
 
 class Pool(Protocol):
@@ -37,7 +37,7 @@ def finished(pool: Pool, tasks: Iterable[tuple[K, Task]], sources: Sources) -> I
     while True:
         # Enough in the queue to keep the workers busy while the caller stores results.
         for label, task in islice(waiting, max(0, 4 * pool.slots - len(running))):
-            running[pool.submit(task, {key: sources[key] for key in task.bots})] = label
+            running[pool.submit(task, sources)] = label
         if not running:
             return
         done, _ = wait(running, timeout=0.1, return_when=FIRST_COMPLETED)

@@ -6,44 +6,57 @@ import signal
 import socket
 import sys
 import time
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 from multiprocessing.connection import Connection
 
-from msgspec import Struct, msgpack
+from msgspec import msgpack
 
+from mules_league.arena.block import Block
+from mules_league.arena.trial import Trial
 from mules_league.errors import LeagueError
+from mules_league.games import GAMES
 from mules_league.sandbox import kernel
+from mules_league.sandbox.fork_server import CHECK_THE_MACHINE
+from mules_league.sandbox.installation import Installation
 from mules_league.sandbox.launcher import Launcher
 from mules_league.sandbox.source import Source
-from mules_league.workers.pool import Task
 
-PROGRESS, DONE, FAILED = b"p", b"d", b"f"
+PROGRESS, LACKS, DONE, FAILED = b"p", b"l", b"d", b"f"
+"""What a worker's messages begin with. It is sent the Installation, then tasks, and each Source that it lacks."""
 _REPORT_EVERY = 0.25
 _MOST_WORKERS_A_CORE = 16
-
-
-class Request(Struct):
-    task: Task
-    sources: dict[str, Source]
-    """Those that this worker has not been sent before."""
 
 
 def main() -> None:
     signal.signal(signal.SIGTERM, _leave)
     kernel.signal_when_orphaned(signal.SIGTERM)
     gc.set_threshold(100_000)  # records pile up, and none is garbage
-    with _claim_core(), closing(Launcher()) as launcher, suppress(EOFError, ConnectionError):
-        connection = Connection(0)
-        while True:
-            request = msgpack.decode(connection.recv_bytes(), type=Request)
-            for key, source in request.sources.items():
-                launcher.add(key, source)
-            try:
-                result = request.task.run(launcher, _Progress(connection).count_game)
-            except (LeagueError, OSError) as error:
-                connection.send_bytes(FAILED + getattr(error, "message", str(error)).encode(errors="replace"))
-                return
-            connection.send_bytes(DONE + msgpack.encode(result))
+    connection = Connection(0)
+    with suppress(EOFError, ConnectionError):
+        installation = msgpack.decode(connection.recv_bytes(), type=Installation)
+        GAMES.installed = installation.games
+        with closing(Launcher(partial(_fetch, connection), installation)) as launcher:
+            while True:
+                task = msgpack.decode(connection.recv_bytes(), type=Block | Trial)
+                connection.send_bytes(_run(task, launcher, connection))
+
+
+def _run(task: Block | Trial, launcher: Launcher, connection: Connection) -> bytes:
+    try:
+        with _own_core():
+            return DONE + msgpack.encode(task.run(launcher, _Progress(connection).count_game))
+    except LeagueError as error:
+        cause = error.message
+    except (OSError, MemoryError) as error:
+        cause = f"A worker process failed ({str(error) or 'it ran out of memory'}). {CHECK_THE_MACHINE}"
+    return FAILED + cause.encode(errors="replace")
+
+
+def _fetch(connection: Connection, key: str) -> Source:
+    connection.send_bytes(LACKS + key.encode())
+    return msgpack.decode(connection.recv_bytes(), type=Source)
 
 
 def _leave(*_: object) -> None:
@@ -67,21 +80,27 @@ class _Progress:
             self._connection.send_bytes(PROGRESS + b"%d" % self._games)
 
 
-def _claim_core() -> socket.socket:
-    """Move to the core with the fewest workers, whoever started them.
+@contextmanager
+def _own_core() -> Iterator[None]:
+    """Stay on one core for a task: a message between two cores takes several times as long as one within a core.
 
-    A message between two cores takes several times as long as one within a core. The claim is a name in
-    the abstract socket namespace: nothing listens on it, and it ends with this process.
+    The kernel has just woken this process on a core that it found free, and only the kernel sees into other
+    containers. So that core comes first, unless another worker has claimed it. A claim is a name in the abstract
+    socket namespace: nothing listens on it, and it ends with its socket.
     """
-    claim = socket.socket(socket.AF_UNIX)
-    if sys.platform == "linux":
-        for layer in range(_MOST_WORKERS_A_CORE):
-            for core in sorted(os.sched_getaffinity(0)):
-                with suppress(OSError):
-                    claim.bind(f"\0mules-league/core-{core}/{layer}")
-                    os.sched_setaffinity(0, {core})
-                    return claim
-    return claim
+    if sys.platform != "linux":
+        yield
+        return
+    allowed, current = os.sched_getaffinity(0), kernel.current_core()
+    cores = sorted(allowed, key=lambda core: (core < current, core))
+    with socket.socket(socket.AF_UNIX) as claim:
+        for layer, core in ((layer, core) for layer in range(_MOST_WORKERS_A_CORE) for core in cores):
+            with suppress(OSError):
+                claim.bind(f"\0mules-league/core-{core}/{layer}")
+                os.sched_setaffinity(0, {core})
+                break
+        yield
+    os.sched_setaffinity(0, allowed)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,106 @@
+"""Where the installed packages are, which is all that a bot may import and read."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import site
+import sys
+from collections.abc import Iterator
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+import mules_league
+from mules_league.games import GAMES
+
+PACKAGE = Path(mules_league.__file__).parent
+_SITE_NAMES = ("site-packages", "dist-packages")
+_MARKS_OF_A_PROJECT = ("pyproject.toml", "setup.py", ".git", ".league")
+
+
+class Installation(NamedTuple):
+    sites: list[str]
+    """The folders that packages are installed into."""
+    places: dict[str, str]
+    """By name, the folder or file of each module that lies elsewhere, as after `pip install -e`."""
+    games: dict[str, str]
+
+    @classmethod
+    def find(cls) -> Installation:
+        usual = [site.getusersitepackages()] * bool(site.ENABLE_USER_SITE) + site.getsitepackages()
+        # Tools such as uv add further site folders to the path, and a package may add one of its subfolders.
+        sites = [Path(entry) for entry in sys.path if entry in usual or set(Path(entry).parts) & set(_SITE_NAMES)]
+        places = dict(_editable(sites))
+        for module in GAMES.installed.values():
+            name = re.split(r"[.:\s]", module)[0]
+            if name.isidentifier() and name not in places and not PathFinder.find_spec(name, list(map(str, sites))):
+                places |= _place(name, find_spec(name))
+        return cls(list(map(str, sites)), places | {"mules_league": str(PACKAGE)}, GAMES.installed)
+
+    def readable(self) -> tuple[list[str], list[str]]:
+        """The paths that a bot may read with all that is in them, and the folders that it may only list."""
+        standard = os.path.dirname(os.__file__)
+        whole, listed = [standard, os.path.realpath(f"{standard}/lib-dynload"), *self.sites], []
+        places = [Path(place) for place in self.places.values()]
+        while places:
+            place = places.pop()
+            if place.is_dir() and _holds_private_files(place):
+                listed.append(str(place))
+                places += [path for path in place.iterdir() if not _is_private(path.name) and not path.is_symlink()]
+            else:
+                whole.append(str(place))
+        return whole, listed
+
+
+def _is_private(name: str) -> bool:
+    return name.startswith((".", "league.db"))
+
+
+def _holds_private_files(folder: Path) -> bool:
+    return any(_is_private(name) for _, folders, files in os.walk(folder) for name in folders + files)
+
+
+def _editable(sites: list[Path]) -> Iterator[tuple[str, str]]:
+    """An editable install puts a whole checkout on the path. Only its packages are taken from there."""
+    roots = [root for root in _added_by_pth_files(sites) if root not in sites]
+    places: dict[str, str] = {}
+    for name in _declared_names(sites, roots):
+        for finder in sys.meta_path:
+            places = (
+                _place(name, finder.find_spec(name, list(map(str, roots)) if finder is PathFinder else None)) | places
+            )
+    for root in roots:
+        if not any((root / mark).exists() for mark in _MARKS_OF_A_PROJECT):  # such as `src`
+            found = [*root.glob("*/__init__.py"), *root.glob("*.py")]
+        elif not any(Path(place).is_relative_to(root) for place in places.values()):
+            found = [path for path in root.glob("*/__init__.py") if path.parent.name not in ("test", "tests")]
+        else:
+            continue
+        yield from (
+            (path.stem, str(path)) if path.parent == root else (path.parent.name, str(path.parent)) for path in found
+        )
+    yield from places.items()
+
+
+def _added_by_pth_files(sites: list[Path]) -> Iterator[Path]:
+    for folder in sites:
+        for file in sorted(folder.glob("*.pth")):
+            for line in file.read_text(errors="replace").splitlines():
+                if line.strip() and (path := os.path.abspath(folder / line.rstrip())) in sys.path:
+                    yield Path(path)
+
+
+def _declared_names(sites: list[Path], roots: list[Path]) -> Iterator[str]:
+    origins = [file for folder in sites for file in folder.glob("*.dist-info/direct_url.json")]
+    editable = [file.parent for file in origins if json.loads(file.read_bytes()).get("dir_info", {}).get("editable")]
+    for record in (*editable, *[record for root in roots for record in root.glob("*.egg-info")]):
+        listed = record / "top_level.txt"
+        yield from listed.read_text().split() if listed.exists() else [record.stem.partition("-")[0].lower()]
+
+
+def _place(name: str, spec: ModuleSpec | None) -> dict[str, str]:
+    paths = [*(spec.submodule_search_locations or []), spec.origin] if spec else []
+    return {name: paths[0]} if paths and paths[0] and os.path.exists(paths[0]) else {}
