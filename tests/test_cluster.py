@@ -3,16 +3,24 @@
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack
+import time
+from contextlib import ExitStack, closing
 
 import pytest
 from conftest import RANDOM, wait_for
 
+from mules_league.arena.block import Block, conditions_for
+from mules_league.errors import SandboxError
 from mules_league.sandbox.installation import PACKAGE
+from mules_league.sandbox.source import Source
+from mules_league.settings import Settings
 from mules_league.workers import cluster
+from mules_league.workers.choice import open_pool
+from mules_league.workers.pool import finished
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -84,3 +92,40 @@ def test_a_worker_without_a_sandbox_runs_no_bot(league, dask, kernel_without):
     told = league.refusal("run-tournament", "--cluster", dask.address)
     assert "Dask worker" in told and "sandbox cannot be set up" in told
     assert league.json("tournaments") == []
+
+
+def test_a_frozen_worker_loses_its_games_and_a_frozen_scheduler_stops_the_run(dask, monkeypatch, recwarn):
+    monkeypatch.setattr(cluster, "SILENCE_SECONDS", 3)
+    large = Source({"bot.py": RANDOM.encode(), "weights": bytes(11 * 2**20)})  # Dask warns of anything over 10 MB
+    block = Block(conditions_for("stubborn-mules", Settings(), True), [large.key()] * 2, "seed", 1)
+    frozen, notes = dask.worker(), []
+
+    def play():
+        return [result for batch in finished(pool, [(0, block)], {large.key(): large}) for result in batch]
+
+    with closing(open_pool(None, dask.address, notes.append)) as pool:
+        frozen.send_signal(signal.SIGSTOP)
+        dask.worker()
+        assert len(play()) == 1
+        assert wait_for(lambda: pool.slots and notes)[0].endswith("its games go to other workers.")
+        wait_for(lambda: not any(key.startswith("bytes") for key in pool._client.futures))  # no longer in play
+        dask.scheduler.send_signal(signal.SIGSTOP)
+        with pytest.raises(SandboxError, match="no longer answers"):
+            play()
+    assert [str(warning.message) for warning in recwarn if warning.category is UserWarning] == []
+
+
+def test_ctrl_c_ends_a_run_whose_scheduler_is_frozen(league, dask):
+    league.field(a=RANDOM, b=RANDOM + "#")
+    dask.worker()
+    with league.start("run-tournament", "--games", 1_000_000, "--cluster", dask.address) as run:
+        try:
+            wait_for(lambda: run.poll() is not None or league.json("leaderboard"))
+            dask.scheduler.send_signal(signal.SIGSTOP)
+            time.sleep(1.5)  # until the run has asked it something
+            run.send_signal(signal.SIGINT)
+            told = run.communicate(timeout=20)[1]
+        finally:
+            run.kill()
+    assert run.returncode == 130
+    assert told.strip().splitlines()[-1].strip().startswith("league run-tournament --resume"), told
