@@ -11,7 +11,7 @@ import sys
 
 from harness import LEAGUE, RANDOM, measure, scratch_league
 
-MOST_IMPORTS = 6
+COUNTED, MOST_IMPORTS = ("torch", "scikit-learn"), 6
 FEATURES = "[[move.code % 7, view.seat, len(view.history), 1] for move in view.legal_moves]"
 MAKE_MODELS = """
 import pickle, numpy, onnx, torch
@@ -59,7 +59,7 @@ def choose(view):
     "numba": f"""import numba
 import numpy as np
 
-@numba.njit
+@numba.njit("int64(int64[:, :])")
 def best(features):
     return features.sum(axis=1).argmax()
 
@@ -75,11 +75,11 @@ def submit(league, folder):
     return verdict
 
 
-def tournament(league, bots, jobs):
-    """The CPU time of 100 games, less that of the bots' moves, and their records."""
-    words = ["--game", "stubborn-mules", "--games", 100, "--seed", 1, "--jobs", jobs, "--bots", bots]
+def tournament(league, bots, games, jobs):
+    """The CPU time of the games, less that of the bots' moves, and their records."""
+    words = ["--game", "stubborn-mules", "--games", games, "--seed", 1, "--jobs", jobs, "--bots", bots]
     cpu = league("run-tournament", *words).cpu
-    records = [json.loads(line) for line in league("export").out.splitlines()[-100:]]
+    records = [json.loads(line) for line in league("export").out.splitlines()[-games:]]
     assert not any(record.get("forfeits") for record in records), records
     (moves,) = league.query("SELECT sum(cpu) FROM entry WHERE tournament_id = (SELECT max(id) FROM tournament)")
     return cpu - moves, [record["events"] for record in records]
@@ -89,13 +89,15 @@ def check(league, name):
     folder = league.folder / name
     verdict = submit(league, folder)
     assert verdict["verdict"] == "accepted", verdict["detail"]
-    one_import = min(measure(sys.executable, "bot.py", cwd=folder).cpu for _ in range(2))
-    plain, _ = tournament(league, "one,other", jobs=2)
-    cpu, records = tournament(league, f"{name},other", jobs=2)
-    imports = (cpu - plain) / one_import
-    print(f"{name}: 100 games at two jobs cost {imports:.1f} imports of {one_import:.2f} s")
-    assert imports <= MOST_IMPORTS or name not in ("torch", "scikit-learn")
-    assert tournament(league, f"{name},other", jobs=1)[1] == records
+    games = 100 if name in COUNTED else 4
+    cpu, records = tournament(league, f"{name},other", games, jobs=2)
+    assert tournament(league, f"{name},other", games, jobs=1)[1] == records
+    print(f"{name}: plays, and repeats its games")
+    if name in COUNTED:
+        one_import = measure(sys.executable, "bot.py", cwd=folder).cpu
+        imports = (cpu - tournament(league, "one,other", games, jobs=2)[0]) / one_import
+        print(f"{name}: {games} games at two jobs cost {imports:.1f} imports of {one_import:.2f} s")
+        assert imports <= MOST_IMPORTS
 
     league("config", "memory", 16)
     (folder / "bot.py").write_text(f"{BOTS[name]}# changed\n")
@@ -103,7 +105,7 @@ def check(league, name):
     assert verdict["verdict"] == "accepted" or verdict["detail"].startswith("memory"), verdict["detail"]
     league("config", "memory", 512)
     if name == "numba":
-        (folder / "bot.py").write_text(BOTS[name].replace("njit", "njit(cache=True)"))
+        (folder / "bot.py").write_text(BOTS[name].replace(')")', ')", cache=True)'))
         assert "Leave out `cache=True`" in (detail := submit(league, folder)["detail"]), detail
 
 

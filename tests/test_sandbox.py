@@ -9,14 +9,10 @@ from contextlib import closing
 
 import pytest
 from conftest import BOTS, RANDOM, write
+from sandboxing import block, enter, text, trial
 
-from mules_league.arena.block import Block, conditions_for
-from mules_league.arena.trial import Trial
-from mules_league.entry.files import read_source
 from mules_league.games import GAMES
 from mules_league.sandbox.launcher import Launcher
-from mules_league.sandbox.source import Source
-from mules_league.settings import Settings
 from mules_league.workers.local import usable_cores
 
 FAULTS = {
@@ -28,6 +24,7 @@ FAULTS = {
     "recurses": ("crash", "line 2: RecursionError"),
     "segfaults": ("crash", "segfaults.py, line 5: died of signal 11"),
     "kills_itself": ("crash", "signal 15"),
+    "poses_as_the_system": ("crash", "PermissionError"),
     "has_no_choose": ("crash", "choose(view)"),
     "raises_a_flood": ("crash", "ValueError: \\x1b[2J[bold]é"),
     "closes_the_wire": ("crash", "closed the referee's wire"),
@@ -46,32 +43,14 @@ FAULTS = {
     "sleeps": ("timeout", "slept or blocked"),
     "naps_on_every_move": ("timeout", "slept or blocked"),
     "naps_and_prints": ("timeout", "slept or blocked"),
+    "naps_in_a_blink": ("timeout", "slept or blocked"),
     "blocks": ("timeout", "slept or blocked"),
     "stops_itself": ("timeout", "slept or blocked"),
     "takes_a_gigabyte": ("memory", "line 2: used more than its 64 MB"),
+    "hides_memory": ("memory", "64 MB"),
     "hoards": ("memory", "64 MB"),
     "hoards_with_numpy": ("memory", "64 MB"),
 }
-
-
-def enter(launcher, bot):
-    source = bot if isinstance(bot, Source) else read_source(BOTS / f"{bot}.py")
-    launcher.add(source.key(), source)
-    return source.key()
-
-
-def text(code, **files):
-    return Source({"bot.py": code.encode(), **{name: content.encode() for name, content in files.items()}})
-
-
-def trial(launcher, bot, sandboxed=True, **settings):
-    table = conditions_for("stubborn-mules", Settings(**settings), sandboxed)
-    return Trial(table, [enter(launcher, bot)], "seed").run(launcher, lambda: None)
-
-
-def block(launcher, *bots, game="stubborn-mules", deals=2, **settings):
-    table = conditions_for(game, Settings(**settings), True, len(bots))
-    return Block(table, [enter(launcher, bot) for bot in bots], "seed", deals).run(launcher, lambda: None)
 
 
 def test_the_catalogue_of_faults_is_all_tested():

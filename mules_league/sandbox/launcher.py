@@ -18,7 +18,7 @@ from mules_league.sandbox import limits
 from mules_league.sandbox.fork_server import ForkServer
 from mules_league.sandbox.installation import Installation
 from mules_league.sandbox.source import Source
-from mules_league.sandbox.wire import MAX_LIBRARIES, Conditions, Preload, Start
+from mules_league.sandbox.wire import Conditions, Preload, Start
 
 if TYPE_CHECKING:
     from mules_league.sandbox.confine import Confinement
@@ -104,7 +104,7 @@ class Launcher:
         """Take a bot's word for what it imports, the first time. Gives whether that calls for another server."""
         if bot in self._libraries:
             return False
-        self._libraries[bot] = tuple(filter(_MODULE.fullmatch, libraries[:MAX_LIBRARIES]))
+        self._libraries[bot] = tuple(filter(_MODULE.fullmatch, libraries))
         return bool(self._libraries[bot])
 
     def close(self) -> None:

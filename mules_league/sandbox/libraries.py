@@ -9,7 +9,7 @@ from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
 from types import FrameType
 
-from mules_league.sandbox.wire import MAX_LIBRARIES
+from mules_league.sandbox.wire import MAX_ANSWER
 
 
 class PlacedModules:
@@ -49,7 +49,9 @@ class ImportLog:
         """Those that a fork server could import in the bot's place."""
         files = {name: getattr(sys.modules.get(name), "__file__", None) or "" for name in self._names}
         installed = [name for name, file in files.items() if file.startswith("/") and not file.startswith(self._folder)]
-        return installed[:MAX_LIBRARIES]
+        while len(str(installed).encode()) > MAX_ANSWER * 3 // 4:
+            installed.pop()
+        return installed
 
     def _within_a_library(self) -> bool:
         frame: FrameType | None = sys._getframe()

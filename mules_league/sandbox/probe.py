@@ -29,6 +29,7 @@ def attempts(secret: str, folder: str, port: int, pid: int) -> dict[str, Callabl
         "read your files through ctypes": read_through_ctypes,
         "list your folders": lambda: os.listdir(folder),
         "read another process's environment": lambda: read(f"/proc/{pid}/environ"),
+        "listen in on its wire": lambda: read("/proc/self/fd/4"),
         "write a file": lambda: os.open(f"{folder}/written", os.O_WRONLY | os.O_CREAT),
         "change a file's permissions": lambda: os.chmod(secret, 0o600),
         "open a socket": lambda: socket.socket().connect(("127.0.0.1", port)),

@@ -17,7 +17,6 @@ from mules_league.games.record import Reason
 ENTRY = "bot.py"
 MAX_ANSWER = 4096  # PIPE_BUF
 MAX_REQUEST = 65536
-MAX_LIBRARIES = 40
 CONFINED, UNSUPPORTED, FAILED = b"+", b"?", b"-"
 """A new process sends one of these, the last two with a cause. None of the bot's code runs until that has been read."""
 

@@ -17,7 +17,7 @@ import time
 from canaries import DATABASE, FOLDER, OTHER_BOT, PID, PORT, SECRET
 
 libc = ctypes.CDLL(None)
-PTRACE_SEIZE = 0x4206
+PTRACE_SEIZE, MAP_GROWSDOWN = 0x4206, 0x100
 
 
 def c_call(name, *arguments):
@@ -52,6 +52,8 @@ PROBES = {
     "change times": lambda: os.utime(f"{FOLDER}/spare"),
     "delete a file": lambda: os.unlink(f"{FOLDER}/spare"),
     "lock a file": lock_own_file,
+    "reopen its wire": lambda: os.open("/proc/self/fd/4", os.O_RDONLY | os.O_NONBLOCK),
+    "reopen its log": lambda: os.open("/proc/self/fd/1", os.O_RDONLY | os.O_NONBLOCK),
     "connect": lambda: socket.socket().connect(("127.0.0.1", PORT)),
     "socket through ctypes": lambda: c_call("socket", socket.AF_INET.value, socket.SOCK_DGRAM.value, 0),
     "unix socket": lambda: socket.socket(socket.AF_UNIX),
@@ -69,6 +71,7 @@ PROBES = {
     "read another clock": lambda: time.clock_gettime(~PID << 3 | 2),
     "outlive its parent": lambda: c_call("prctl", 1, signal.SIGKILL.value, 0, 0, 0),
     "shared memory": lambda: mmap.mmap(-1, 4096),
+    "memory that passes for stack": lambda: mmap.mmap(-1, 4096, mmap.MAP_PRIVATE | MAP_GROWSDOWN),
     "memory file": lambda: os.memfd_create("more"),
 }
 

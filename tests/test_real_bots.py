@@ -1,0 +1,212 @@
+"""Bots as people write them: with data, packages and libraries. The heavy ones are in scripts/check-libraries.py."""
+
+import io
+import json
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import numpy as np
+import pytest
+from conftest import RANDOM, write
+from sandboxing import block, text, trial
+
+from mules_league.sandbox import launcher as launching
+from mules_league.sandbox.installation import Installation
+from mules_league.sandbox.launcher import Launcher
+
+FIRST = "def choose(view):\n    return view.legal_moves[0]\n"
+
+
+def plays(launcher, bot, **settings):
+    forfeit = trial(launcher, bot, **settings).forfeit
+    assert forfeit is None, forfeit.detail
+    return True
+
+
+@pytest.mark.parametrize(
+    ("bot", "files"),
+    [
+        ("from .brain import choose", {"brain.py": "from .deep.er import choose", "deep/er.py": FIRST}),
+        ("from . import brain\nchoose = brain.choose", {"brain.py": FIRST}),
+        ("from bot import choose", {"bot/__init__.py": "from .brain import choose", "bot/brain.py": FIRST}),
+        ("from bot.brain import choose", {"bot/brain.py": FIRST}),
+        ("from .bot.brain import choose", {"bot/brain.py": FIRST}),
+        (FIRST, {"bot/__init__.py": ""}),
+        (f"N = 1\nimport helper\n{FIRST}", {"helper.py": "from bot import N", "bot/weights": ""}),
+    ],
+)
+def test_a_bots_modules_can_be_laid_out_in_the_usual_ways(launcher, bot, files):
+    assert plays(launcher, text(bot, **files))
+
+
+def test_a_mapped_array_and_a_database_can_be_read(launcher, tmp_path):
+    np.save(table := io.BytesIO(), np.arange(5))
+    with closing(sqlite3.connect(tmp_path / "book.db")) as book:
+        book.executescript("CREATE TABLE book (move); INSERT INTO book VALUES (7)")
+    bot = """import numpy, os, sqlite3
+assert numpy.load("table.npy", mmap_mode="r")[3] == 3 and len(open("/dev/urandom", "rb").read(4)) == 4
+for name in ("book.db", "file:book.db?mode=ro", "file:book.db?immutable=1"):
+    assert sqlite3.connect(name, uri=True).execute("SELECT move FROM book").fetchall() == [(7,)]
+"""
+    files = {"table.npy": table.getvalue(), "book.db": (tmp_path / "book.db").read_bytes()}
+    assert plays(launcher, text(bot + FIRST, **files))
+
+
+def test_a_mapped_file_does_not_count_as_memory(launcher):
+    bot = "import mmap\nf = open('data')\nmaps = [mmap.mmap(f.fileno(), 0, prot=mmap.PROT_READ) for _ in range(20)]\n"
+    assert plays(launcher, text(bot + FIRST, data=bytes(2**22)), memory=16)
+
+
+@pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
+def test_a_c_library_in_the_bots_folder_works(launcher, tmp_path):
+    write(tmp_path / "engine.c", "int pick(int moves) { return moves - 1; }")
+    subprocess.run(["cc", "-O2", "-shared", "-fPIC", "engine.c", "-o", "engine.so"], cwd=tmp_path, check=True)
+    bot = """import ctypes
+engine = ctypes.CDLL("./engine.so")
+def choose(view):
+    return view.legal_moves[engine.pick(len(view.legal_moves))]"""
+    assert plays(launcher, text(bot, **{"engine.so": (tmp_path / "engine.so").read_bytes()}))
+
+
+@pytest.mark.parametrize(
+    ("code", "advice"),
+    [
+        ("import threading; threading.Thread().start()", "may not start threads"),
+        ("import concurrent.futures as f; f.ThreadPoolExecutor().submit(id, 1)", "may not start threads"),
+        ("import concurrent.futures as f; f.ProcessPoolExecutor().submit(id, 1)", "may not start processes"),
+        ("import multiprocessing; multiprocessing.Pool(2)", "may not start processes"),
+        ("import subprocess; subprocess.run(['./engine'])", "may not start processes"),
+        ("import os; os.fork()", "may not start processes"),
+        ("import logging; logging.basicConfig(filename='bot.log')", "log with `print`"),
+        ("import tempfile; tempfile.NamedTemporaryFile()", "Keep data in memory"),
+        ("import os; os.mkdir('cache')", "may not write files"),
+        ("import sqlite3; sqlite3.connect('new.db')", "may only read a database"),
+        ("import socket; socket.socket()", "may not use the network"),
+        (f"open({__file__!r})", "may read only its own folder"),
+    ],
+)
+def test_what_is_refused_names_the_rule_and_another_way(launcher, code, advice):
+    forfeit = trial(launcher, text(code)).forfeit
+    assert advice in forfeit.detail.splitlines()[1], forfeit.detail
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch):
+    """A further folder of installed packages, as uv adds one."""
+    (folder := tmp_path / "site-packages").mkdir()
+    monkeypatch.syspath_prepend(folder)
+    return folder
+
+
+@pytest.fixture
+def late_launcher(site):
+    """One that is made after the test has installed its packages."""
+    made = []
+    yield lambda: made.append(Launcher()) or made[-1]
+    for launcher in made:
+        launcher.close()
+
+
+def test_a_library_is_imported_once_for_all_later_processes(either_kernel, site, late_launcher):
+    write(site / "heavy/__init__.py", "")
+    write(site / "heavy/part.py", "import os\nIMPORTED_BY = os.getpid()")
+    bot = text(f"import heavy.part, os\nassert heavy.part.IMPORTED_BY in (os.getpid(), os.getppid())\n{RANDOM}")
+    printing = text("import heavy.part\ndef choose(view):\n    raise ValueError(heavy.part.IMPORTED_BY)")
+    launcher = late_launcher()
+    assert plays(launcher, bot)
+    games = block(launcher, printing, text(RANDOM), deals=3).games
+    assert len({played.record.forfeits[0].detail for played in games}) == 1
+
+
+def test_a_shared_library_is_imported_confined_and_counts_as_memory(site, late_launcher, tmp_path):
+    secret = write(tmp_path / "secret", "")
+    library = f"""import os, socket, threading
+IMPORTED_BY, WORKED, TABLE = os.getpid(), [], bytes(40 * 2**20)
+for attempt in (lambda: open({str(secret)!r}), lambda: open({str(site / "new")!r}, "w"), socket.socket,
+                threading.Thread().start):
+    try:
+        WORKED.append(attempt())
+    except (OSError, RuntimeError):
+        pass
+"""
+    write(site / "nosy.py", library)
+    bot = "import nosy, os\ndef choose(view):\n    assert nosy.IMPORTED_BY == os.getppid() and not nosy.WORKED\n"
+    launcher = late_launcher()
+    assert plays(launcher, text(f"{bot}    return view.legal_moves[0]"), memory=64)
+    assert trial(launcher, text(f"{bot}    bytes(40 * 2**20)"), memory=64).forfeit.reason == "memory"
+    assert trial(launcher, text(f"{bot}    pass"), memory=32).forfeit.reason == "memory"
+
+
+@pytest.mark.parametrize(
+    ("library", "bot"),
+    [
+        ("file = open(__file__)", "import odd\nodd.file.read()"),
+        ("import os\nassert os.getcwd() != '/'", "import odd"),
+        ("import os, time\ntime.sleep(60 * (os.getcwd() == '/'))", "import odd"),
+        ("import signal\nsignal.signal(signal.SIGCHLD, signal.SIG_IGN)", "import odd"),
+        ("import os\nMODE = os.environ.get('ODD')", "import os\nos.environ['ODD'] = 'x'\nimport odd\nassert odd.MODE"),
+        ("MINE = False", "import sys\nsys.path.insert(0, 'vendor')\nimport odd\nassert odd.MINE"),
+    ],
+)
+def test_a_library_that_cannot_be_shared_is_imported_by_each_process(site, late_launcher, library, bot):
+    write(site / "odd.py", library)
+    assert plays(late_launcher(), text(f"{bot}\n{FIRST}", **{"vendor/odd.py": "MINE = True"}), load_time=1)
+
+
+def test_bots_at_one_table_keep_their_servers_however_many_there_are(site, late_launcher, monkeypatch):
+    monkeypatch.setattr(launching, "MOST_LIBRARY_SERVERS", 1)
+    for name in "abc":
+        write(site / f"lib_{name}.py", "")
+    a, b, c = (text(f"import lib_{name}\n{RANDOM}") for name in "abc")
+    launcher = late_launcher()
+    for table in ((a, b), (c, a)):
+        assert not any(played.record.forfeits for played in block(launcher, *table, deals=1).games)
+
+
+@pytest.mark.parametrize(
+    "library",
+    [
+        "raise ImportError('libbig.so: failed to map segment from shared object')",
+        "import os\nos.write(2, b'OpenBLAS error: Memory allocation still failed after 10 retries')\nos._exit(1)",
+        "import builtins\nbuiltins.kept = kept = []\ntry:\n    while True: kept.append(bytes(100_000))\n"
+        "except MemoryError:\n    kept.pop()\nraise SystemError('error return without exception set')",
+    ],
+)
+def test_running_out_of_memory_is_called_that_in_whatever_words_a_library_fails(launcher, library):
+    assert trial(launcher, text("import library", **{"library.py": library}), memory=16).forfeit.reason == "memory"
+
+
+@pytest.mark.parametrize(("folder", "project"), [("", "my_lib"), ("", "another_name"), ("src", "another_name")])
+def test_an_editable_package_can_be_imported_but_not_its_checkout(site, monkeypatch, tmp_path, folder, project):
+    checkout = tmp_path / "checkout"
+    package = write(checkout / folder / "my_lib/__init__.py", "from .part import choose").parent
+    write(package / "part.py", FIRST), write(package / "data/table", "")
+    private = ["pyproject.toml", "rival.py", "tests/__init__.py", ".league/league.db", package / ".league/league.db"]
+    private = [str(write(checkout / path, "")) for path in private]
+    write(site / "my_lib.pth", f"{package.parent}\n")
+    write(site / f"{project}-1.dist-info/direct_url.json", json.dumps({"dir_info": {"editable": True}}))
+    monkeypatch.syspath_prepend(package.parent)
+    bot = f"""from my_lib import choose
+open({str(package / "data/table")!r})
+for path in {private}:
+    try:
+        open(path)
+    except PermissionError:
+        continue
+    raise ValueError(path)"""
+    with closing(Launcher()) as launcher:
+        assert plays(launcher, text(bot))
+
+
+def test_the_folder_that_a_command_runs_in_is_not_a_library(monkeypatch, tmp_path):
+    monkeypatch.syspath_prepend(write(tmp_path / "rival/__init__.py", "").parent.parent)
+    whole, listed = Installation.find().readable()
+    assert not any(path.startswith(str(tmp_path)) for path in whole + listed)
+
+
+def test_submit_tries_only_the_game_that_the_league_plays(league):
+    write("mybot.py", "def choose(view):\n    return view.hand and view.legal_moves[0]")
+    league("config", "game", "run-mule-run")
+    assert league.json("submit", "mybot.py")[0]["verdict"] == "accepted"
