@@ -10,9 +10,12 @@ from contextlib import closing
 import psutil
 import pytest
 from conftest import BOTS, RANDOM, write
+from msgspec import msgpack
 from sandboxing import block, enter, text, trial
 
 from mules_league.arena.block import Block, conditions_for
+from mules_league.arena.trial import Trial, TrialResult
+from mules_league.entry.files import read_source
 from mules_league.errors import SandboxError
 from mules_league.sandbox import launcher as launching
 from mules_league.sandbox import process, watch
@@ -179,3 +182,22 @@ socket.socket.bind = lambda *_: None  # as in a container of its own
 worker.kernel.current_core = lambda: {last}
 with worker._own_core(): print(*os.sched_getaffinity(0))"""
     assert int(subprocess.check_output([sys.executable, "-c", code])) == last
+
+
+def test_a_worker_waits_neither_for_a_sleeper_nor_for_a_bot_that_fills_its_log():
+    bots = {name: read_source(BOTS / f"{name}.py") for name in ("faults/blocks", "fine/chatters")}
+    conditions = conditions_for(RMR, Settings(time=0.2), True)
+    trials = [(name, Trial(conditions, [bot.key()], "seed")) for name, bot in bots.items()]
+    with closing(LocalPool(1)) as pool:
+        batches = list(finished(pool, trials, {bot.key(): bot for bot in bots.values()}))
+    failures = {name: msgpack.decode(result, type=TrialResult).forfeit for batch in batches for name, result in batch}
+    assert (failures["faults/blocks"].reason, failures["fine/chatters"]) == ("timeout", None)
+
+
+def test_a_workers_numpy_starts_no_threads(monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "8")
+    bot = text(RANDOM)
+    with closing(LocalPool(1)) as pool:
+        list(finished(pool, [(0, Trial(conditions_for(RMR, Settings(), True), [bot.key()], "seed"))], {bot.key(): bot}))
+        (worker,) = [child for child in psutil.Process().children() if "mules_league.workers.worker" in child.cmdline()]
+        assert worker.environ()["OPENBLAS_NUM_THREADS"] == "1"

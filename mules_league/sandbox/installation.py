@@ -33,7 +33,7 @@ class Installation(NamedTuple):
         usual = [site.getusersitepackages()] * bool(site.ENABLE_USER_SITE) + site.getsitepackages()
         # Tools such as uv add further site folders to the path, and a package may add one of its subfolders.
         sites = [Path(entry) for entry in sys.path if entry in usual or set(Path(entry).parts) & set(_SITE_NAMES)]
-        places = dict(_editable(sites))
+        places = _editable(sites)
         for module in GAMES.installed.values():
             name = re.split(r"[.:\s]", module)[0]
             if name.isidentifier() and name not in places and not PathFinder.find_spec(name, list(map(str, sites))):
@@ -63,26 +63,22 @@ def _holds_private_files(folder: Path) -> bool:
     return any(_is_private(name) for _, folders, files in os.walk(folder) for name in folders + files)
 
 
-def _editable(sites: list[Path]) -> Iterator[tuple[str, str]]:
+def _editable(sites: list[Path]) -> dict[str, str]:
     """An editable install puts a whole checkout on the path. Only its packages are taken from there."""
     roots = [root for root in _added_by_pth_files(sites) if root not in sites]
-    places: dict[str, str] = {}
+    declared: dict[str, str] = {}
     for name in _declared_names(sites, roots):
-        for finder in sys.meta_path:
-            places = (
-                _place(name, finder.find_spec(name, list(map(str, roots)) if finder is PathFinder else None)) | places
-            )
+        for finder in reversed(sys.meta_path):  # a build tool may have added one of its own
+            if hasattr(finder, "find_spec"):
+                declared |= _place(name, finder.find_spec(name, [*map(str, roots)] if finder is PathFinder else None))
+    found: list[Path] = []
     for root in roots:
+        packages = [file.parent for file in root.glob("*/__init__.py")]
         if not any((root / mark).exists() for mark in _MARKS_OF_A_PROJECT):  # such as `src`
-            found = [*root.glob("*/__init__.py"), *root.glob("*.py")]
-        elif not any(Path(place).is_relative_to(root) for place in places.values()):
-            found = [path for path in root.glob("*/__init__.py") if path.parent.name not in ("test", "tests")]
-        else:
-            continue
-        yield from (
-            (path.stem, str(path)) if path.parent == root else (path.parent.name, str(path.parent)) for path in found
-        )
-    yield from places.items()
+            found += [*packages, *root.glob("*.py")]
+        elif not any(Path(place).is_relative_to(root) for place in declared.values()):
+            found += [package for package in packages if package.name not in ("test", "tests")]
+    return {path.stem: str(path) for path in found} | declared
 
 
 def _added_by_pth_files(sites: list[Path]) -> Iterator[Path]:

@@ -20,7 +20,7 @@ from msgspec import DecodeError, json, msgpack
 from mules_league.errors import SandboxError
 from mules_league.games import GAMES, Event, State
 from mules_league.games.record import Reason
-from mules_league.sandbox import advice, limits
+from mules_league.sandbox import advice, alarm, limits
 from mules_league.sandbox.contract import illegal
 from mules_league.sandbox.fork_server import CHECK_THE_MACHINE, PATIENCE
 from mules_league.sandbox.launcher import Launcher, Unpacked, unavailable
@@ -128,6 +128,7 @@ class BotProcess:
         self._last_covered = self.decisions + DECISIONS_A_GAME
         self._allow(seconds, "for the game", max(seconds, LEAST_PATIENCE))
         self._shares_sleep_above = self._deadline
+        alarm.block(self._answers, self._tick_ms / 1000)
         return self._choose
 
     def _choose(self, state: State) -> Event:
@@ -144,7 +145,6 @@ class BotProcess:
             pass  # what it left on the wire says why
         except BlockingIOError:
             self._fail(Reason.ILLEGAL_MOVE, "answered without reading the referee's questions")
-        # On one core the question usually hands the core to the bot, so a quick bot has answered by now.
         size = self._read_answer(self._buffer)
         if size is None:
             asked = monotonic()
@@ -163,6 +163,7 @@ class BotProcess:
 
     def close(self) -> int:
         if self._status is None:
+            alarm.forget(self._answers)
             self._status = self._server.reap(self._pid)
             while self._drain():
                 pass

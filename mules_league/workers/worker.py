@@ -17,7 +17,7 @@ from mules_league.arena.block import Block
 from mules_league.arena.trial import Trial
 from mules_league.errors import LeagueError
 from mules_league.games import GAMES
-from mules_league.sandbox import kernel
+from mules_league.sandbox import alarm, kernel
 from mules_league.sandbox.fork_server import CHECK_THE_MACHINE
 from mules_league.sandbox.installation import Installation
 from mules_league.sandbox.launcher import Launcher
@@ -32,15 +32,17 @@ _MOST_WORKERS_A_CORE = 16
 def main() -> None:
     signal.signal(signal.SIGTERM, _leave)
     kernel.signal_when_orphaned(signal.SIGTERM)
+    alarm.enable()
     gc.set_threshold(100_000)  # records pile up, and none is garbage
     connection = Connection(0)
-    with suppress(EOFError, ConnectionError):
+    with suppress(EOFError, ConnectionError, SystemExit):
         installation = msgpack.decode(connection.recv_bytes(), type=Installation)
         GAMES.installed = installation.games
         with closing(Launcher(partial(_fetch, connection), installation)) as launcher:
             while True:
                 task = msgpack.decode(connection.recv_bytes(), type=Block | Trial)
                 connection.send_bytes(_run(task, launcher, connection))
+    os._exit(0)  # the coordinator waits, and nothing is left to tidy
 
 
 def _run(task: Block | Trial, launcher: Launcher, connection: Connection) -> bytes:
