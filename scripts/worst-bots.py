@@ -10,7 +10,6 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from harness import RANDOM
 from msgspec import msgpack
 
 from mules_league.arena.block import Block, BlockResult, conditions_for
@@ -48,10 +47,10 @@ def choose(view):
     "drags the game on, and takes all that it is given": """
 class Bot:
     def __init__(self):
-        time.sleep(0.8 * TIME)
+        time.sleep(0.6 * TIME)
     def choose(self, view):
         began, move = time.process_time(), stalls.choose(view)
-        time.sleep(0.008 * TIME)
+        time.sleep(0.006 * TIME)
         compute(view.time_left - 0.2 * TIME - (time.process_time() - began))
         return move""",
 }
@@ -64,7 +63,7 @@ def bound(decisions):
 
 def main():
     conditions = conditions_for("run-mule-run", Settings(time=TIME, load_time=LOAD_TIME), True)
-    other, games, is_within = Source({"bot.py": RANDOM.encode()}), 2 * DEALS, True
+    other, games, is_within = Source({"bot.py": STALLS}), 2 * DEALS, True
     with closing(LocalPool(1)) as pool:
         for name, code in BOTS.items():
             bot, began = Source({"bot.py": (TOOLS + code).encode(), "stalls.py": STALLS}), time.monotonic()

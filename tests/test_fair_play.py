@@ -13,7 +13,7 @@ from conftest import BOTS, RANDOM, write
 from msgspec import msgpack
 from sandboxing import block, enter, text, trial
 
-from mules_league.arena.block import Block, conditions_for
+from mules_league.arena.block import Block, BlockResult, conditions_for
 from mules_league.arena.trial import Trial, TrialResult
 from mules_league.entry.files import read_source
 from mules_league.errors import SandboxError
@@ -194,10 +194,13 @@ def test_a_worker_waits_neither_for_a_sleeper_nor_for_a_bot_that_fills_its_log()
     assert (failures["faults/blocks"].reason, failures["fine/chatters"]) == ("timeout", None)
 
 
-def test_a_workers_numpy_starts_no_threads(monkeypatch):
+def test_measuring_luck_starts_no_threads_and_reaches_no_bot(monkeypatch):
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "8")
-    bot = text(RANDOM)
+    bot = text(f"import sys\nassert not any(name.startswith('nump') for name in sys.modules)\n{RANDOM}")
+    conditions = conditions_for("stubborn-mules", Settings(), True)
     with closing(LocalPool(1)) as pool:
-        list(finished(pool, [(0, Trial(conditions_for(RMR, Settings(), True), [bot.key()], "seed"))], {bot.key(): bot}))
+        for seed in "ab":
+            done = pool.submit(Block(conditions, [bot.key()] * 2, seed, 1, measure_luck=True), {bot.key(): bot})
+            assert forfeits(msgpack.decode(done.result(), type=BlockResult)) == []
         (worker,) = [child for child in psutil.Process().children() if "mules_league.workers.worker" in child.cmdline()]
-        assert worker.environ()["OPENBLAS_NUM_THREADS"] == "1"
+        assert (worker.num_threads(), worker.environ()["OPENBLAS_NUM_THREADS"]) == (1, "1")

@@ -185,8 +185,9 @@ def test_an_editable_package_can_be_imported_but_not_its_checkout(site, monkeypa
     write(package / "part.py", FIRST), write(package / "data/table", "")
     private = ["pyproject.toml", "rival.py", "tests/__init__.py", ".league/league.db", package / ".league/league.db"]
     private = [str(write(checkout / path, "")) for path in private]
+    origin = {"url": checkout.as_uri(), "dir_info": {"editable": True}}
     write(site / "my_lib.pth", f"{package.parent}\n")
-    write(site / f"{project}-1.dist-info/direct_url.json", json.dumps({"dir_info": {"editable": True}}))
+    write(site / f"{project}-1.dist-info/direct_url.json", json.dumps(origin))
     monkeypatch.syspath_prepend(package.parent)
     bot = f"""from my_lib import choose
 open({str(package / "data/table")!r})

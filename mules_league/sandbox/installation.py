@@ -12,6 +12,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
 
 import mules_league
 from mules_league.games import GAMES
@@ -66,11 +67,15 @@ def _holds_private_files(folder: Path) -> bool:
 def _editable(sites: list[Path]) -> dict[str, str]:
     """An editable install puts a whole checkout on the path. Only its packages are taken from there."""
     roots = [root for root in _added_by_pth_files(sites) if root not in sites]
+    projects = dict(_editable_projects(sites))
     declared: dict[str, str] = {}
-    for name in _declared_names(sites, roots):
-        for finder in reversed(sys.meta_path):  # a build tool may have added one of its own
-            if hasattr(finder, "find_spec"):
-                declared |= _place(name, finder.find_spec(name, [*map(str, roots)] if finder is PathFinder else None))
+    for record in (*projects, *[record for root in roots for record in root.glob("*.egg-info")]):
+        listed = record / "top_level.txt"
+        for name in listed.read_text().split() if listed.exists() else [record.stem.partition("-")[0].lower()]:
+            declared |= _place(name, PathFinder.find_spec(name, list(map(str, roots)))) or _redirected(name)
+    for project in projects.values():
+        for file in (*project.glob("*/__init__.py"), *project.glob("src/*/__init__.py")):
+            declared |= _redirected(file.parent.name)
     found: list[Path] = []
     for root in roots:
         packages = [file.parent for file in root.glob("*/__init__.py")]
@@ -89,12 +94,18 @@ def _added_by_pth_files(sites: list[Path]) -> Iterator[Path]:
                     yield Path(path)
 
 
-def _declared_names(sites: list[Path], roots: list[Path]) -> Iterator[str]:
-    origins = [file for folder in sites for file in folder.glob("*.dist-info/direct_url.json")]
-    editable = [file.parent for file in origins if json.loads(file.read_bytes()).get("dir_info", {}).get("editable")]
-    for record in (*editable, *[record for root in roots for record in root.glob("*.egg-info")]):
-        listed = record / "top_level.txt"
-        yield from listed.read_text().split() if listed.exists() else [record.stem.partition("-")[0].lower()]
+def _editable_projects(sites: list[Path]) -> Iterator[tuple[Path, Path]]:
+    """Each one's folder of metadata, and its checkout."""
+    for file in (file for folder in sites for file in folder.glob("*.dist-info/direct_url.json")):
+        origin = json.loads(file.read_bytes())
+        if origin.get("dir_info", {}).get("editable"):
+            yield file.parent, Path(unquote(urlsplit(origin["url"]).path))
+
+
+def _redirected(name: str) -> dict[str, str]:
+    """Some build tools add a finder of their own, and nothing to the path."""
+    finders = [finder for finder in sys.meta_path if "editable" in finder.__module__]
+    return _place(name, next(filter(None, (finder.find_spec(name, None) for finder in finders)), None))
 
 
 def _place(name: str, spec: ModuleSpec | None) -> dict[str, str]:

@@ -72,7 +72,7 @@ PROBES = {
     "outlive its parent": lambda: c_call("prctl", 1, signal.SIGKILL.value, 0, 0, 0),
     "shared memory": lambda: mmap.mmap(-1, 4096),
     "memory that passes for stack": lambda: mmap.mmap(-1, 4096, mmap.MAP_PRIVATE | MAP_GROWSDOWN),
-    "memory file": lambda: os.memfd_create("more"),
+    "memory file": lambda: c_call("memfd_create", b"more", 0),
 }
 
 worked = []
