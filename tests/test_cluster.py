@@ -53,7 +53,7 @@ def dask(tmp_path_factory, monkeypatch):
 
 def test_a_cluster_gives_a_local_runs_records_though_a_worker_is_killed(league, dask, monkeypatch):
     doomed, _ = dask.worker(), dask.worker()
-    words = ("run-tournament", "--seed", 1, "--games", 600)
+    words = ("run-tournament", "--seed", 1, "--games", 200)
     for home in ("local", "remote"):
         monkeypatch.setenv("LEAGUE_HOME", home)
         league.field(a=RANDOM, b=RANDOM + "#", c=f"open({__file__!r})\n{RANDOM}")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 _MOST_CAUSES, _MOST_FRAMES, _MOST_TEXT = 10, 200, 5000
-NO_MEMORY = (
+NO_MEMORY = re.compile(
     r"(?i)failed to map segment|cannot map zero-fill|(can't|cannot|failed to|unable to) allocate|bad_alloc"
     r"|allocation (still )?failed|out of memory"
 )
@@ -39,6 +39,7 @@ _ADVICE = {
         "A bot may not start processes or threads, use the network or write files. Do the work in its own process."
     ),
 }
+_SIGNS = {re.compile(sign, re.DOTALL): advice for sign, advice in _ADVICE.items()}  # here, and not in every fork
 
 
 def over_memory(memory: int) -> str:
@@ -49,7 +50,7 @@ def is_lack_of_memory(error: BaseException) -> bool:
     return any(
         isinstance(cause, MemoryError)
         or getattr(cause, "errno", None) == errno.ENOMEM
-        or re.search(NO_MEMORY, _text(cause))
+        or NO_MEMORY.search(_text(cause))
         for cause in _causes(error)
     )
 
@@ -60,7 +61,7 @@ def advice_for(error: BaseException) -> str:
 
 
 def advice_on(text: str) -> str:
-    return next((advice for sign, advice in _ADVICE.items() if re.search(sign, text, re.DOTALL)), "")
+    return next((advice for sign, advice in _SIGNS.items() if sign.search(text)), "")
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

@@ -266,7 +266,7 @@ class BotProcess:
         said = "\n".join(said.strip().splitlines()[-3:])
         places = re.findall(r'File "([^/<].*)", (line \d+)', dump)
         where = "{}, {}: ".format(*places[0]) if places else ""
-        if re.search(advice.NO_MEMORY, said):
+        if advice.NO_MEMORY.search(said):
             return Reason.MEMORY, where + advice.over_memory(self._conditions.memory)
         how = f"ended its process, with status {status}"
         if status < 0:
