@@ -9,16 +9,19 @@ from contextlib import closing
 
 import psutil
 import pytest
-from conftest import BOTS, RANDOM, write
+from conftest import BOTS, RANDOM, wait_for, write
 from msgspec import msgpack
 from sandboxing import block, enter, text, trial
 
 from mules_league.arena.block import Block, BlockResult, conditions_for
+from mules_league.arena.sandboxed_bot import Usage, seated
+from mules_league.arena.seeds import draws
 from mules_league.arena.trial import Trial, TrialResult
 from mules_league.entry.files import read_source
 from mules_league.errors import SandboxError
 from mules_league.sandbox import launcher as launching
 from mules_league.sandbox import process, watch
+from mules_league.sandbox.wire import Fault
 from mules_league.settings import Settings
 from mules_league.workers.local import LocalPool
 from mules_league.workers.pool import finished
@@ -84,6 +87,24 @@ def test_a_sleeper_times_out_where_only_its_cpu_time_is_known(launcher, monkeypa
     monkeypatch.setattr(psutil.Process, "status", lambda _: psutil.STATUS_RUNNING)  # as on macOS
     assert "slept or blocked" in trial(launcher, "faults/sleeps", sandboxed=False, time=0.1).forfeit.detail
     assert trial(launcher, text(RANDOM), sandboxed=False).forfeit is None
+
+
+@pytest.mark.parametrize(("mischief", "reason"), [("hides_memory.choose(view)", "memory"), ("compute(60)", "timeout")])
+def test_a_bot_that_runs_on_after_its_answer_is_ended_though_nobody_waits_for_it(launcher, mischief, reason):
+    code = f"{SPEND}import os, hides_memory\ndef choose(view):\n"
+    code += f"    os.write(4, f'{{view.legal_moves[0]}}\\n'.encode())\n    {mischief}\n    time.sleep(60)"
+    bot = enter(launcher, text(code, **{"hides_memory.py": (BOTS / "faults/hides_memory.py").read_text()}))
+    conditions = conditions_for(RMR, Settings(time=0.1 if reason == "timeout" else 5, memory=64), True)
+    rules = conditions.rules()
+    state = rules.start(rules.deal(draws("seed")))
+    with seated(launcher, [bot], conditions, [Usage()]) as (agent,):
+        choose = agent.begin(state.to_move, 1)
+        choose(state)
+        (running,) = [child for server in psutil.Process().children() for child in server.children()]
+        wait_for(lambda: running.status() == psutil.STATUS_ZOMBIE)
+        with pytest.raises(Fault) as fault:
+            choose(state)
+    assert fault.value.reason == reason
 
 
 def test_a_bot_cannot_tell_the_trial_by_its_seed(league):
@@ -203,4 +224,5 @@ def test_measuring_luck_starts_no_threads_and_reaches_no_bot(monkeypatch):
             done = pool.submit(Block(conditions, [bot.key()] * 2, seed, 1, measure_luck=True), {bot.key(): bot})
             assert forfeits(msgpack.decode(done.result(), type=BlockResult)) == []
         (worker,) = [child for child in psutil.Process().children() if "mules_league.workers.worker" in child.cmdline()]
-        assert (worker.num_threads(), worker.environ()["OPENBLAS_NUM_THREADS"]) == (1, "1")
+        assert worker.environ()["OPENBLAS_NUM_THREADS"] == "1"
+        assert worker.num_threads() == 2  # the referee and its patrol

@@ -8,7 +8,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -17,6 +17,7 @@ from mules_league.errors import SandboxError
 from mules_league.sandbox import limits
 from mules_league.sandbox.fork_server import ForkServer
 from mules_league.sandbox.installation import Installation
+from mules_league.sandbox.patrol import Patrol
 from mules_league.sandbox.source import Source
 from mules_league.sandbox.wire import Conditions, Preload, Start
 
@@ -69,6 +70,7 @@ class Launcher:
         self._libraries: dict[Unpacked, tuple[str, ...]] = {}
         self._servers: dict[_Kind, ForkServer] = {}
         self._unshareable: set[_Kind] = set()
+        self._closing = ExitStack()
         self._keeper: ForkServer | None = None
         """The first server, which keeps the scratch folder."""
 
@@ -82,6 +84,10 @@ class Launcher:
         from mules_league.sandbox.confine import Confinement
 
         return Confinement(self._installation, self._first_server(with_numpy=False).has_landlock)
+
+    @cached_property
+    def patrol(self) -> Patrol:
+        return self._closing.enter_context(closing(Patrol()))
 
     def unpack(self, key: str) -> Unpacked:
         self._bots[key] = self._bots.pop(key) if key in self._bots else self._unpack(key)  # the latest comes last
@@ -108,6 +114,7 @@ class Launcher:
         return bool(self._libraries[bot])
 
     def close(self) -> None:
+        self._closing.close()
         for server in self._servers.values():
             server.close()
 

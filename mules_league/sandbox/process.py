@@ -48,8 +48,6 @@ _TICK_MS = range(1, 21)
 """How soon the referee looks at a bot that has not answered: a hundredth of `time`, within these bounds."""
 _CLOCK_GRAIN = 0.0002
 """Seconds. A bot's `time_left` can be this much out of date, which saves a system call on most quick moves."""
-_MEMORY_GRAIN = 0.01
-"""The seconds of CPU after which a bot's memory is looked at again."""
 
 _encode = msgpack.Encoder().encode
 _decode_report = json.Decoder(Ready | Complaint).decode
@@ -60,6 +58,7 @@ class BotProcess:
 
     def __init__(self, launcher: Launcher, bot: Unpacked, conditions: Conditions) -> None:
         self._server = launcher.server_for(bot, conditions)
+        self._patrol = launcher.patrol
         self._conditions = conditions
         self._moves = _moves_by_answer(conditions.game)
         confinement = launcher.confinement if conditions.sandboxed else None
@@ -90,7 +89,9 @@ class BotProcess:
         self._status: int | None = None
         self._cpu = self._clock_due = self._asleep = 0.0
         self._cpu_to_load = inf
-        self._memory_due = _MEMORY_GRAIN
+        self._deadline, self._allowance = inf, (0.0, "")
+        self._cpu_at_patrol = 0.0
+        self._killed_for: tuple[Reason, str] | None = None
         self.failed = False
         self.decisions = 0
         self.cost_to_load = 0.0
@@ -106,6 +107,7 @@ class BotProcess:
         self._poller.register(self._log, select.POLLIN)
         self._allow(self._conditions.load_time, "to load", LEAST_PATIENCE)
         self._shares_sleep_above = 0.0
+        self._patrol.add(self._check_on_patrol)
         try:
             with suppress(BrokenPipeError):
                 os.write(self._questions, b"%d" % seed)
@@ -163,6 +165,7 @@ class BotProcess:
 
     def close(self) -> int:
         if self._status is None:
+            self._patrol.remove(self._check_on_patrol)
             alarm.forget(self._answers)
             self._status = self._server.reap(self._pid)
             while self._drain():
@@ -221,14 +224,25 @@ class BotProcess:
     def _read_clock(self) -> None:
         self._cpu = self._watch.cpu()
         if self._cpu > self._deadline:
-            self._fail(Reason.TIMEOUT, "used more than its {:g} s of CPU {}".format(*self._allowance))
-        if self._cpu > self._memory_due:
-            self._memory_due = self._cpu + _MEMORY_GRAIN
-            # The kernel's limit is on what can be written to, and misses what was filled and then made read-only.
-            if self._watch.memory() > self._most_data + limits.STACK:
-                self._fail(Reason.MEMORY, advice.over_memory(self._conditions.memory))
+            self._fail(*self._over_time())
         # A process with one thread uses CPU time no faster than time passes, so no overrun comes before this.
         self._clock_due = monotonic() + min(_CLOCK_GRAIN, self._deadline - self._cpu)
+
+    def _over_time(self) -> tuple[Reason, str]:
+        return Reason.TIMEOUT, "used more than its {:g} s of CPU {}".format(*self._allowance)
+
+    def _check_on_patrol(self) -> None:
+        with suppress(OSError):  # its server has died, as the referee will find
+            before, self._cpu_at_patrol = self._cpu_at_patrol, self._watch.cpu()
+            if self._cpu_at_patrol == before or self._killed_for:
+                return
+            if self._cpu_at_patrol > self._deadline + self._conditions.time:  # its next game's time is gone too
+                self._killed_for = self._over_time()
+            # The kernel's limit is on what can be written to, and misses what was filled and then made read-only.
+            elif self._watch.memory() > self._most_data + limits.STACK:
+                self._killed_for = Reason.MEMORY, advice.over_memory(self._conditions.memory)
+            if self._killed_for:
+                os.kill(self._pid, signal.SIGKILL)
 
     def _drain(self) -> bool:
         try:
@@ -255,6 +269,8 @@ class BotProcess:
     def _cause_of_death(self) -> tuple[Reason, str]:
         was_dying = self._watch.is_dying()
         status = self.close()
+        if self._killed_for:
+            return self._killed_for
         if status == -signal.SIGKILL:
             if not was_dying:
                 return Reason.CRASH, "closed the referee's wire" + " or was killed" * (sys.platform != "linux")
