@@ -61,7 +61,9 @@ class Tournaments(Base):
         database.rehearse(lambda session: planning.decide(session, options, SILENT))
         with (
             database.tournament_lock(),
-            closing(Coordinator(database, self._reporter, lambda: open_pool(jobs, cluster))) as coordinator,
+            closing(
+                Coordinator(database, self._reporter, lambda: open_pool(jobs, cluster, self._reporter.note))
+            ) as coordinator,
         ):
             with database.write() as session:
                 house.install(session)

@@ -7,7 +7,7 @@ from sqlalchemy import insert
 from sqlmodel import Session, select
 
 from mules_league.errors import StoreError
-from mules_league.sandbox.source import Source
+from mules_league.sandbox.source import Source, source_key
 from mules_league.store.tables import Code, File, Player
 
 
@@ -29,7 +29,7 @@ def of(session: Session, bot: Player) -> Source:
 
 def key_of(bot: Player) -> str:
     """That of its Source, without reading its files."""
-    return hashlib.sha256(f"{bot.digest}/{bot.filename}".encode()).hexdigest()[:32]
+    return source_key(str(bot.digest), bot.filename)
 
 
 def spoilt(session: Session, bots: list[Player]) -> Iterator[Player]:
