@@ -2,10 +2,11 @@
 
 import random
 
-from mules_league.games import Event, View
+from mules_league.games import Event, StubbornMulesView, View
 
 # GAMES = ["run-mule-run"]  # uncomment to enter one game only
 
+THROWS = 20
 PLAYOUTS = 5
 
 
@@ -16,12 +17,24 @@ def choose(view: View) -> Event:
     Run, Mule, Run also shows view.hand, view.positions, view.podium and view.board.
     """
     moves: list[Event] = view.legal_moves
-    return max(moves, key=lambda move: sum(try_out(view, move) for _ in range(PLAYOUTS)))
+    if isinstance(view, StubbornMulesView):
+        return max(moves, key=lambda move: sum(lag_after(view, move) for _ in range(THROWS)))
+    return max(moves, key=lambda move: sum(playout(view, move) for _ in range(PLAYOUTS)))
 
 
-def try_out(view: View, move: Event) -> float:
-    """Make the move in an imagined game, finish that at random, and see how we did: 1 is a win."""
-    state = view.sample()  # a copy to play with; whatever you cannot see is guessed
+def lag_after(view: StubbornMulesView, move: Event) -> float:
+    """The last mule out often wins. Imagine the move, and see how much further out ours is than the other pieces."""
+    state = view.sample()  # a copy to play with
+    state.play(move)  # this throws the dice too
+    fields = state.positions
+    ownerless = view.mules[view.seats :]
+    others = [field for piece, field in fields.items() if piece != view.mule and piece not in ownerless]
+    return fields[view.mule] - sum(others) / len(others)
+
+
+def playout(view: View, move: Event) -> float:
+    """Imagine the move, finish the game at random, and see how we did: 1 is a win."""
+    state = view.sample()  # whatever you cannot see is guessed
     state.play(move)
     while not state.is_over:
         state.play(random.choice(state.legal_moves))
