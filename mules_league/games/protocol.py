@@ -103,8 +103,14 @@ class Option(NamedTuple):
 class LuckModel(Protocol):
     """A game's own estimate of each seat's chance to win, for one `Rules`."""
 
+    def chances_to_win(self, states: Sequence[State]) -> list[list[float]]:
+        """By state and seat, if all play on well."""
+
     def luck(self, records: Sequence[Record]) -> list[list[float]]:
-        """By game and seat: how much chance to win the dice gave, over what they give on average."""
+        """By game and seat: how much chance to win the dice gave, over what they give on average.
+
+        It must sum to zero over the seats, and average zero however they play.
+        """
 
 
 class Rules:
@@ -196,6 +202,12 @@ class State:
     def apply(self, event: Event) -> None:
         """Make one move or one throw, and no more."""
         raise NotImplementedError
+
+    def after(self, event: Event) -> Self:
+        """A copy in which this one event has happened."""
+        state = self.copy()
+        state.apply(event)
+        return state
 
     def play(self, move: Event) -> None:
         """Make a move and throw any dice that it calls for."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations, combinations_with_replacement, product
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from msgspec import Struct
 
-from mules_league.games.protocol import Colour, Draw, Event, Option, Rules, State, View
+from mules_league.games.protocol import Colour, Draw, Event, LuckModel, Option, Rules, State, View
 
 if TYPE_CHECKING:
     from mules_league.games.story import Story
@@ -60,25 +60,25 @@ def _named(pieces: Iterable[int]) -> tuple[Colour, ...]:
     return tuple([COLOURS[piece] for piece in pieces])
 
 
-_FACES = {_bag(faces): faces for size in (1, 2, 3) for faces in combinations_with_replacement(range(6), size)}
+FACES = {_bag(faces): faces for size in (1, 2, 3) for faces in combinations_with_replacement(range(6), size)}
 
 
 def _dice_events(kind: type[_DiceEvent], first_code: int) -> dict[int, _DiceEvent]:
     return {
         bag: kind(code, " ".join([kind.__name__.lower(), *_named(faces)]), _named(faces), bag)
-        for code, (bag, faces) in enumerate(_FACES.items(), first_code)
+        for code, (bag, faces) in enumerate(FACES.items(), first_code)
     }
 
 
 _ROLL = _dice_events(Roll, 0)
-_REROLL = _dice_events(Reroll, len(_FACES))
-_HOME = [Home(2 * len(_FACES) + piece, f"home {colour}", colour) for piece, colour in enumerate(COLOURS)]
+_REROLL = _dice_events(Reroll, len(FACES))
+_HOME = [Home(2 * len(FACES) + piece, f"home {colour}", colour) for piece, colour in enumerate(COLOURS)]
 _EVENTS = {event.code: event for event in (*_ROLL.values(), *_REROLL.values(), *_HOME)}
 
 # Any throw reads one number as three dice and uses as many as it needs. Games that share a deal
 # then meet the same luck turn by turn, whatever the players pick up.
 _THROWS = {size: [_ROLL[_bag(faces[:size])] for faces in product(range(6), repeat=3)] for size in (1, 2, 3)}
-_CHANCES = {
+CHANCES = {
     size: tuple((roll, ways / len(throws)) for roll, ways in Counter(throws).items())
     for size, throws in _THROWS.items()
 }
@@ -93,12 +93,12 @@ def _rerolls_with(faces: tuple[int, ...], forced: int) -> tuple[Event, ...]:
 
 
 _STEPS: dict[int, list[tuple[int, int]]] = {}
-_REROLLS: dict[int, list[tuple[Event, ...]]] = {}
+REROLLS: dict[int, list[tuple[Event, ...]]] = {}
 """By the dice, then by the pieces that are home, one bit each."""
 for _faces in combinations_with_replacement(range(6), 3):
     _shown = sum({1 << piece for piece in _faces})
     _STEPS[_bag(_faces)] = [(piece, STEPS_FOR[count]) for piece, count in Counter(_faces).items()]
-    _REROLLS[_bag(_faces)] = [_rerolls_with(_faces, home & _shown) for home in range(64)]
+    REROLLS[_bag(_faces)] = [_rerolls_with(_faces, home & _shown) for home in range(64)]
 
 
 class Position(Struct, frozen=True, array_like=True, gc=False):
@@ -150,7 +150,7 @@ class _Public:
     @property
     def dice(self) -> tuple[Colour, ...]:
         """What the dice on the table show."""
-        return _named(_FACES.get(self._dice, ()))
+        return _named(FACES.get(self._dice, ()))
 
     @property
     def home(self) -> tuple[Colour, ...]:
@@ -165,7 +165,7 @@ class _Public:
     def _moves(self) -> tuple[Any, ...]:
         if self._due:
             return tuple([_HOME[piece] for piece in self._due])
-        return _REROLLS[self._dice][self._home_bits]
+        return REROLLS[self._dice][self._home_bits]
 
 
 class StubbornMulesState(_Public, State):
@@ -213,7 +213,7 @@ class StubbornMulesState(_Public, State):
         return [int(seat == self.winner) for seat in range(self.seats)]
 
     def chances(self) -> Sequence[tuple[Event, float]]:
-        return _CHANCES.get(self._in_hand, ())
+        return CHANCES.get(self._in_hand, ())
 
     def throw(self, draw: Draw) -> Event:
         return _THROWS[self._in_hand][int(draw() * 216)]
@@ -238,12 +238,35 @@ class StubbornMulesState(_Public, State):
             self.legal_moves = ()
             return
         if not self._due:
-            seat = (self._roller + 1) % self.seats
-            while self.seats > 2 and self._home_bits >> seat & 1 and not self._rolls_from_home(seat):
-                seat = (seat + 1) % self.seats
-            self._roller = seat
+            self._pass_dice()
         self.to_move = self._roller
         self.legal_moves = self._moves()
+
+    def _skim(self, codes: Iterable[int]) -> Iterator[int]:
+        """Go through a refereed game, and give each throw's bag just before it falls.
+
+        This takes half the time of `apply`, because it checks nothing and keeps up only the pieces and the dice.
+        """
+        for event in map(_EVENTS.__getitem__, codes):
+            if type(event) is Reroll:
+                self._dice -= event.bag
+                continue
+            if type(event) is Roll:
+                yield event.bag
+                self._dice += event.bag
+                self._move_pieces()
+            else:
+                self._arrive(self._due[self._moves().index(event)])
+            if len(self._due) == 1:
+                self._arrive(self._due[0])
+            if not (self._due or self.is_over):
+                self._pass_dice()
+
+    def _pass_dice(self) -> None:
+        seat = (self._roller + 1) % self.seats
+        while self.seats > 2 and self._home_bits >> seat & 1 and not self._rolls_from_home(seat):
+            seat = (seat + 1) % self.seats
+        self._roller = seat
 
     def _move_pieces(self) -> None:
         fields, track = self._fields, self.rules.track
@@ -335,3 +358,8 @@ class StubbornMules(Rules):
         from mules_league.games.stubborn_mules.drawing import StubbornMulesStory
 
         return StubbornMulesStory(start, names)
+
+    def luck_model(self) -> LuckModel:
+        from mules_league.games.stubborn_mules.luck import StubbornMulesLuck
+
+        return StubbornMulesLuck(self)
