@@ -10,20 +10,24 @@ import random
 import sys
 import time
 from functools import cache
-from statistics import mean, median, stdev, variance
-from types import SimpleNamespace
+from statistics import mean, median, stdev
 from typing import NamedTuple
 
+import numpy as np
 from benchmark import round_trip
 from harness import scratch_league
+from simulate import fitted, summed, tournaments
 
 from mules_league.arena.referee import StandIn, referee
 from mules_league.arena.seeds import draws
 from mules_league.bots import HOUSE, house_greedy, house_search
-from mules_league.games import Reroll, StubbornMules
-from mules_league.games.protocol import share_of
+from mules_league.games import StubbornMules
+from mules_league.games.analysis import decisions_of, states_of
 from mules_league.games.record import Reason, Record
+from mules_league.practice import play_game
+from mules_league.ratings.counting import Result, count_block
 from mules_league.ratings.sequential import SequentialTest, Verdict
+from mules_league.ratings.skill import Z95
 from mules_league.sandbox.wire import Fault
 
 SEARCH = HOUSE["house-search"].read_text()
@@ -56,9 +60,18 @@ def from_source(source):
 
 
 def stall(state):
-    """Pick up one die, and best one that leaves a pair, which sends its piece back."""
-    moves = [move for move in state.legal_moves if isinstance(move, Reroll)] or state.legal_moves
-    return min(moves, key=lambda move: len(set(state.after(move).dice)) + 2 * len(getattr(move, "dice", ())))
+    """Leave a pair on the table, which sends its piece back. If there is none, throw as many dice as can be."""
+    if state.due:
+        return state.legal_moves[0]
+    return max(state.legal_moves, key=lambda move: (leaves_a_pair(state.dice, move.dice), len(move.dice)))
+
+
+def leaves_a_pair(dice, picked):
+    return len(set(dice)) == 2 and len(picked) == 1 and dice.count(picked[0]) == 1
+
+
+def mostly_stall(state):
+    return stall(state) if random.random() < 0.8 else random.choice(state.legal_moves)
 
 
 def give_up_when_behind(state):
@@ -80,42 +93,45 @@ BOTS = {
     "near copy": from_source(NEAR_COPY),
     "careless": from_source(CARELESS),
     "staller": Bot(stall),
+    "lax staller": Bot(mostly_stall),
     "forfeiter": Bot(give_up_when_behind),
     "model": Bot(follow_the_model),
 }
 
 
-class Deal(NamedTuple):
-    """The first bot's mean share over the mirrored games."""
-
-    plain: float
-    adjusted: float
-
-
-def mirrored_games(rules, table, seed):
-    """The first bot's seat and the record, for each rotation."""
+def play_deal(rules, table, seed):
+    """Once for each rotation of the seats. A player is its place in `table`."""
     order = random.sample(range(rules.seats), rules.seats)
-    for turn in range(rules.seats):
-        seating, state = order[turn:] + order[:turn], rules.start({})
+    seatings, records = [order[turn:] + order[:turn] for turn in range(rules.seats)], []
+    for turn, seating in enumerate(seatings):
+        state = rules.start({})
         forfeits = referee(state, [BOTS[table[bot]] for bot in seating], draws(seed), f"{seed}/{turn}")
-        yield seating.index(0), Record.of({}, state, forfeits)
+        records.append(Record.of({}, state, forfeits))
+    games = zip(seatings, records, rules.luck_model().luck(records), strict=True)
+    return [Result(seating, record.ranks, luck=luck) for seating, record, luck in games]
 
 
 @cache
 def stock(table, deals, track=10):
     random.seed(f"{table}/{track}")
-    rules, played = StubbornMules(len(table), {"track": track}), []
-    for deal in range(deals):
-        seats, records = zip(*mirrored_games(rules, table, f"{table}/{track}/{deal}"), strict=True)
-        plain = sum(share_of(record.ranks, seat) for seat, record in zip(seats, records, strict=True)) / rules.seats
-        own_luck = sum(luck[seat] for seat, luck in zip(seats, rules.luck_model().luck(records), strict=True))
-        # Half the lead in luck over the mean opponent, since the others' luck adds up to the opposite of one's own.
-        played.append(Deal(plain, plain - own_luck / (rules.seats - 1) / 2))
-    return played
+    rules = StubbornMules(len(table), {"track": track})
+    return [play_deal(rules, table, f"{table}/{track}/{deal}") for deal in range(deals)]
 
 
-def saving(deals):
-    return variance(deal.plain for deal in deals) / variance(deal.adjusted for deal in deals)
+class Share(NamedTuple):
+    plain: float
+    adjusted: float
+
+
+def shares_in(deals):
+    """The first bot's in each deal, as the standings count them."""
+    tallies = [count_block([deal])[0][0] for deal in deals]
+    return [Share(tally.plain_share, (tally.points - tally.luck) / tally.games) for tally in tallies]
+
+
+def saving(shares):
+    plain, adjusted = np.var(shares, axis=0)
+    return plain / adjusted
 
 
 def describe(table, deals, track):
@@ -130,33 +146,40 @@ def variances():
     cases += [(close[:2], 200, track) for track in (4, 6, 20)]
     cases += [(("random",) * seats, 500, track) for seats in (2, 3, 4, 5) for track in (4, 10, 20)]
     for table, count, track in cases:
-        deals = stock(table, count, track)
-        rng = random.Random(1)
-        resampled = sorted(saving(rng.choices(deals, k=count)) for _ in range(200))
+        deals, rng = stock(table, count, track), random.Random(1)
+        shares = shares_in(deals)
+        resampled = sorted(saving(rng.choices(shares, k=count)) for _ in range(200))
         print(
-            f"{describe(table, deals, track)}: share {mean(deal.adjusted for deal in deals):.1%}, variance "
-            f"{saving(deals):.1f} times less (95%: {resampled[5]:.1f} to {resampled[-6]:.1f})"
+            f"{describe(table, deals, track)}: share {mean(share.adjusted for share in shares):.1%}, variance "
+            f"{saving(shares):.1f} times less (95%: {resampled[5]:.1f} to {resampled[-6]:.1f}); {coverage(deals)}"
         )
 
 
 def bias():
-    cases = [(("random", "random"), 10), (("greedy", "random"), 10), (("staller", "random"), 6)]
-    cases += [(("forfeiter", "random"), 10), (("forfeiter", "random", "random", "random"), 6), (("model", "random"), 4)]
+    cases = [(("random", "random"), 10), (("greedy", "random"), 10), (("staller", "lax staller"), 6)]
+    cases += [(("forfeiter", "random"), 10), (("forfeiter", *["random"] * 3), 6), (("model", "random"), 4)]
     for table, track in cases:
         deals = stock(table, 100_000 // len(table), track)
-        shifts = [deal.adjusted - deal.plain for deal in deals]
+        shares = shares_in(deals)
+        shifts = [share.adjusted - share.plain for share in shares]
         print(
-            f"{describe(table, deals, track)}: plain share {mean(deal.plain for deal in deals):.2%}, moved by "
-            f"{mean(shifts):+.2%} ± {1.96 * stdev(shifts) / len(shifts) ** 0.5:.2%}; variance {saving(deals):.1f} "
-            f"times less; intervals from 100 games cover {coverage(deals, 100 // len(table)):.1%}"
+            f"{describe(table, deals, track)}: plain share {mean(share.plain for share in shares):.2%}, moved by "
+            f"{mean(shifts):+.2%} ± {Z95 * stdev(shifts) / len(shifts) ** 0.5:.2%}; variance {saving(shares):.1f} "
+            f"times less; {coverage(deals, runs=2000)}"
         )
 
 
-def coverage(deals, size):
-    """Of runs of `size` deals, in how many the mean ± 2 standard errors holds the mean of all."""
-    scores = [deal.adjusted for deal in deals]
-    truth, runs = mean(scores), [scores[first : first + size] for first in range(0, len(scores), size)]
-    return mean(abs(mean(run) - truth) <= 2 * stdev(run) / size**0.5 for run in runs)
+def coverage(deals, runs=500):
+    """How often the first bot's 95% intervals hold the truth, in tournaments of 100 games drawn from these deals."""
+    rng, bots = random.Random(1), range(len(deals[0]))
+    tallies, pairs = count_block(deals)
+    share, mu = tallies[0].share, fitted(summed([(len(bots), 0, *pair) for pair in pairs], 1e6), bots).mu
+    in_standings = on_leaderboard = 0
+    for tallies, found in tournaments(bots, [len(bots)], lambda _: rng.choice(deals), runs):
+        errors, (low, high) = found.mu - mu, tallies[0].interval
+        in_standings += low <= share <= high
+        on_leaderboard += abs(errors[0] - errors.mean()) <= Z95 * found.covariance[0, 0] ** 0.5
+    return f"intervals cover {in_standings / runs:.1%} in standings, {on_leaderboard / runs:.1%} on the leaderboard"
 
 
 def verdicts(draw_score, margin, runs):
@@ -177,40 +200,33 @@ def blend(scores, truth, rng):
 
 
 def compare():
-    deals, rng = stock(("search", "careless"), 600, 10), random.Random(1)
+    shares, rng = shares_in(stock(("search", "careless"), 600, 10)), random.Random(1)
     for margin in (0.05, 0.02):
         for truth in (0.5, 0.5 + margin):
             for kind, runs in (("adjusted", 10_000), ("plain", 1000)):
-                told, games = verdicts(blend([getattr(deal, kind) for deal in deals], truth, rng), margin, runs)
-                shares = ", ".join(f"{verdict} {share:.1%}" for verdict, share in told.items() if share)
-                print(f"margin {margin}, true score {truth:.0%}, {kind}: {shares}; {games:.0f} games on average")
+                told, games = verdicts(blend([getattr(share, kind) for share in shares], truth, rng), margin, runs)
+                each = ", ".join(f"{verdict} {share:.1%}" for verdict, share in told.items() if share)
+                print(f"margin {margin}, true score {truth:.0%}, {kind}: {each}; {games:.0f} games on average")
 
 
 def cost():
     random.seed(1)
     for seats in StubbornMules.table_sizes:
-        rules, asked = StubbornMules(seats, {"track": 10}), SimpleNamespace(times=0)
-
-        def counted(state, asked=asked):
-            asked.times += 1
-            return random.choice(state.legal_moves)
-
-        states = [rules.start({}) for _ in range(2000)]
-        records = [Record.of({}, s, referee(s, [Bot(counted)] * seats, random.random, "")) for s in states]
-        trips = {}
+        rules = StubbornMules(seats, {"track": 10})
+        records = [
+            Record.of({}, play_game(["house-random"] * seats, rules.name, seed=seed), []) for seed in range(1200)
+        ]
+        decisions = sum(len(decisions_of(states_of(rules, record), record)) for record in records)
         for block in (20, 400):
-            ratios = []
-            for _ in range(3):
-                began = time.process_time()
-                for first in range(0, len(records), block):
-                    rules.luck_model().luck(records[first : first + block])
-                ratios.append((time.process_time() - began) / asked.times / round_trip())
-            trips[block] = median(ratios)
-        print(
-            f"{seats} seats: round trips a decision",
-            *(f"{trips[n]:.2f} in blocks of {n} games" for n in trips),
-            sep="; ",
-        )
+            trips = median(seconds_for_luck(rules, records, block) / decisions / round_trip() for _ in range(3))
+            print(f"{seats} seats, blocks of {block} games: {trips:.2f} round trips a decision")
+
+
+def seconds_for_luck(rules, records, block):
+    began = time.process_time()
+    for first in range(0, len(records), block):
+        rules.luck_model().luck(records[first : first + block])
+    return time.process_time() - began
 
 
 def verdict(runs=10):

@@ -16,8 +16,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from mules_league.games import Roll, StubbornMules, StubbornMulesState
-from mules_league.games.stubborn_mules import luck
-from mules_league.games.stubborn_mules.luck import KEPT, NUMBER, ODDS, WAYS, Positions, packed
+from mules_league.games.stubborn_mules import network
+from mules_league.games.stubborn_mules.network import KEPT, NUMBER, ODDS, WAYS, Positions, packed
 from mules_league.games.stubborn_mules.rules import REROLLS, TRACKS
 
 ROUNDS = {2: 6000, 3: 4000, 4: 4000, 5: 4000}
@@ -47,9 +47,9 @@ def best_moves(networks, seats, rows):
     """For positions with a player to pick up dice: the chances by seat after the best move, and which dice it keeps."""
     positions = Positions(seats, rows)
     by_kept = np.empty((len(rows), seats - 1, len(KEPT)), np.float32)
-    for batch, by_way in luck.chances_by_way(networks, positions):
+    for batch, by_way in network.chances_by_way(networks, positions):
         by_kept[batch] = (by_way.reshape(-1, len(WAYS)) @ ODDS.T).reshape(len(batch), seats - 1, len(KEPT))
-    home = (positions.places >= luck.HOME) @ (1 << np.arange(6))
+    home = (positions.places >= network.HOME) @ (1 << np.arange(6))
     best = (by_kept.sum(axis=1) + BARRED[positions.number(positions.kept), home]).argmin(axis=1)
     others = by_kept[np.arange(len(rows)), :, best]
     counts = np.array(KEPT)[best, None] >> 2 * np.arange(6) & 3
@@ -117,9 +117,9 @@ class Learner:
     """One phase's network, and the latest positions with their targets."""
 
     def __init__(self, sizes, rng):
-        self.network = [rng.normal(0, size[0] ** -0.5, size).astype(np.float32) for size in pairwise(sizes)]
-        self.network[-1] *= 0.1
-        self.optimisers = [Soap(weights) for weights in self.network]
+        self.layers = [rng.normal(0, size[0] ** -0.5, size).astype(np.float32) for size in pairwise(sizes)]
+        self.layers[-1] *= 0.1
+        self.optimisers = [Soap(weights) for weights in self.layers]
         self.rng, self.seen, self.error = rng, 0, 0.0
         self.features = np.zeros((50_000, sizes[0]), np.float32)
         self.targets = np.zeros((50_000, sizes[-1] // len(WAYS), len(WAYS)), np.float32)
@@ -128,19 +128,19 @@ class Learner:
         rows = np.arange(self.seen, self.seen + len(features)) % len(self.features)
         self.features[rows], self.targets[rows] = features, wanted
         self.seen += len(features)
-        misses = luck.activations(self.network, features)[-1] - wanted
+        misses = network.activations(self.layers, features)[-1] - wanted
         self.error += 0.01 * ((misses**2 @ ODDS[0]).mean() - self.error)
 
     def step(self, rate):
         # Early targets go stale quickly, as what is known of the end of the game spreads towards its start.
         recent = min(self.seen, BATCH + self.seen // 25, len(self.features))
         rows = (self.seen - 1 - self.rng.integers(recent, size=BATCH)) % len(self.features)
-        *inputs, chances = luck.activations(self.network, self.features[rows])
+        *inputs, chances = network.activations(self.layers, self.features[rows])
         slope = ((chances - self.targets[rows]) * WAY_WEIGHTS).reshape(BATCH, -1) / BATCH  # of the cross-entropy
         for depth in reversed(range(len(inputs))):
             gradient = inputs[depth].T @ slope
             if depth:
-                slope = slope @ self.network[depth].T * (inputs[depth] > 0)
+                slope = slope @ self.layers[depth].T * (inputs[depth] > 0)
             self.optimisers[depth].step(gradient, rate)
 
 
@@ -177,9 +177,9 @@ def train(seats, rounds, seed):
     rng, games = np.random.default_rng(seed), SelfPlay(seats)
     learners = [
         Learner([6 * features.shape[2], *hidden, (seats - 1) * len(WAYS)], rng)
-        for features, hidden in zip(luck.FEATURES, HIDDEN[seats], strict=True)
+        for features, hidden in zip(network.FEATURES, HIDDEN[seats], strict=True)
     ]
-    networks = [learner.network for learner in learners]
+    networks = [learner.layers for learner in learners]
     for done in range(rounds):
         games.advance(networks)
         rate = RATE * min(1, (done + 1) / 30, 1.25 * (1 - done / rounds))
@@ -191,7 +191,7 @@ def train(seats, rounds, seed):
                     learner.step(rate)
         if (done + 1) % max(1, rounds // 10) == 0:
             errors = ", ".join(
-                f"{name} {each.error**0.5:.4f}" for name, each in zip(luck.PHASES, learners, strict=True)
+                f"{name} {each.error**0.5:.4f}" for name, each in zip(network.PHASES, learners, strict=True)
             )
             print(f"round {done + 1}, {time.process_time():.0f} s of CPU; error: {errors}", flush=True)
     return networks
@@ -205,4 +205,4 @@ if __name__ == "__main__":
     parser.add_argument("--out", type=Path)
     given = parser.parse_args()
     trained = train(given.seats, given.rounds or ROUNDS[given.seats], given.seed)
-    luck.save(trained, given.out or luck.WEIGHTS / f"{given.seats}-seats.npz")
+    network.save(trained, given.out or network.weights_file(given.seats))

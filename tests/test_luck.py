@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from mules_league.games import Roll, StubbornMules, StubbornMulesState
 from mules_league.games.record import Forfeit, Reason, Record, replay
-from mules_league.games.stubborn_mules import luck
+from mules_league.games.stubborn_mules import network
 from mules_league.games.stubborn_mules.rules import Position
 from mules_league.practice import play_game
 from mules_league.ratings.sequential import Verdict
@@ -26,6 +26,10 @@ def random_game(seats, track, seed=1):
 
 def before_each_throw(game):
     return [replay(game.rules, {}, game.codes[:at]) for at, event in enumerate(game.history) if type(event) is Roll]
+
+
+def saving(table, deals, track):
+    return measure_luck.saving(measure_luck.shares_in(measure_luck.stock(table, deals, track)))
 
 
 def luck_of(states, forfeits=()):
@@ -48,7 +52,9 @@ def test_the_quick_replay_meets_the_referees_positions(seats):
     for seed in range(30):
         game = random_game(seats, 4, seed)
         state = game.rules.start({})
-        assert [luck.packed(state) for _ in state._skim(game.codes)] == list(map(luck.packed, before_each_throw(game)))
+        assert [network.packed(state) for _ in state._skim(game.codes)] == list(
+            map(network.packed, before_each_throw(game))
+        )
 
 
 def test_a_seat_gets_no_luck_after_its_forfeit():
@@ -77,11 +83,11 @@ def test_the_model_knows_a_game_that_is_all_but_decided():
 
 @pytest.mark.parametrize(("seats", "track"), TABLES)
 def test_the_model_removes_most_of_the_variance_even_among_random_bots(seats, track):
-    assert measure_luck.saving(measure_luck.stock(("random",) * seats, 200 // seats, track)) > 2
+    assert saving(("random",) * seats, 200 // seats, track) > 2
 
 
 def test_the_model_removes_nearly_all_of_the_variance_between_strong_bots():
-    assert measure_luck.saving(measure_luck.stock(("search", "near copy"), 20, 6)) > 15
+    assert saving(("search", "near copy"), 20, 6) > 15
 
 
 def test_a_small_steady_lead_does_not_hide_rare_lost_games_from_the_sequential_test():
@@ -100,13 +106,13 @@ def test_training_repeats_with_its_seed_and_makes_weights_that_load(tmp_path, mo
     monkeypatch.setattr(train_luck, "GAMES", 8)
     monkeypatch.setattr(train_luck, "STEPS", (1, 1))
     first, again = (train_luck.train(seats=3, rounds=25, seed=1) for _ in range(2))
-    luck.save(first, tmp_path / "weights.npz")
-    for loaded, trained in zip(luck.load(tmp_path / "weights.npz"), again, strict=True):
+    network.save(first, tmp_path / "weights.npz")
+    for loaded, trained in zip(network.load(tmp_path / "weights.npz"), again, strict=True):
         assert [layer.tolist() for layer in loaded] == [layer.astype(np.float16).tolist() for layer in trained]
 
 
 def test_the_weights_take_less_than_a_megabyte():
-    assert 0 < sum(path.stat().st_size for path in luck.WEIGHTS.iterdir()) < 1_000_000
+    assert 0 < sum(path.stat().st_size for path in network.WEIGHTS.iterdir()) < 1_000_000
 
 
 def test_a_bot_imports_the_games_without_numpy():
