@@ -6,7 +6,8 @@ import pytest
 import simulate
 from conftest import RANDOM, write
 
-from mules_league.bots import HOUSE, house_random
+from mules_league import League
+from mules_league.bots import HOUSE, STARTER, house_random, starter
 from mules_league.games import GAMES, IllegalMoveError
 from mules_league.practice import play_game
 
@@ -80,3 +81,48 @@ def test_compare_takes_versions_and_says_when_it_finds_no_difference_or_gives_up
     (capped,) = league.json("compare", "bot", "house-random", *RMR, "--max-games", 10, "--seats", 3)
     assert (capped["verdict"], capped["games"]) == ("undecided", 9)
     assert "The latest is bot@2" in league.refusal("compare", "bot@3", "bot")
+
+
+def test_compare_removes_the_luck_unless_told_to_keep_it_and_then_needs_more_games(league):
+    words = ("compare", write("mine.py", STARTER.read_text()), "house-random", "--game", "stubborn-mules", "--seed", 1)
+    (removed,), (kept,) = league.json(*words), league.json(*words, "--luck", "kept")
+    assert (removed["verdict"], removed["luck_removed"]) == ("better", True)
+    assert removed["score"] != removed["plain_score"] == removed["wins"] / removed["games"]
+    assert (kept["verdict"], kept["luck_removed"], kept["score"]) == ("better", False, kept["plain_score"])
+    assert removed["games"] < kept["games"]
+    assert "luck of the dice taken out" in league(*words, "--max-games", 2).out
+    league("config", "luck", "kept")
+    assert "luck" not in league(*words, "--max-games", 2).out
+
+
+@pytest.mark.parametrize("seats", [2, 4])
+def test_compare_keeps_just_the_games_that_counted_and_leaves_the_submitted_bot_alone(league, seats):
+    league("submit", write("mine.py", "from mules_league.bots.house_greedy import choose"))
+    write("mine.py", RANDOM)
+    words = ("compare", "mine.py", "mine", "--game", "stubborn-mules", "--seats", seats, "--seed", 1, "--keep")
+    (result,) = league.json(*words, "--margin", 0.2)
+    records = league.records("--tournament", result["tournament"])
+    duels = [[r["ranks"][r["players"].index(bot)] for bot in ("mine-draft@1", "mine@1")] for r in records]
+    assert (len(records), sum(a < b for a, b in duels)) == (result["games"], result["wins"])
+    assert not any(record["rated"] for record in records)
+    league("verify")
+    *_, position = League().positions(player="mine-draft")
+    assert League().analyse(position.match, event=position.event, printed=True).rerun.first_difference is None
+    league(*words, "--max-games", 4)
+    assert {player for record in league.records() for player in record["players"]} <= {
+        "mine-draft@1",
+        "mine@1",
+        "house-greedy@1",
+    }
+    assert "mine-draft" not in league("run-tournament", *RMR, "--games", 2, "--time", 0.05).out
+    assert league.json("submit", "mine.py")[0]["version"] == 2
+
+
+def test_compare_keeps_no_draft_under_a_name_that_is_taken(league):
+    league("record", "stubborn-mules", "mine-draft", "bob")
+    assert "that name is taken" in league.refusal("compare", write("mine.py", RANDOM), "house-random", "--keep")
+
+
+@pytest.mark.parametrize(("game", "games", "least"), [("stubborn-mules", 100, 0.6), ("run-mule-run", 20, 0.75)])
+def test_the_starter_beats_random_play(game, games, least):
+    assert simulate.house_score(game, starter, "house-random", games) >= least

@@ -42,26 +42,29 @@ def compare(
     memory: options.Memory = None,
     track: options.Track = None,
     board: options.Board = None,
+    luck: options.Luck = None,
+    keep: Annotated[bool, typer.Option("--keep", help="Store the games as a friendly, to replay them.")] = False,
     no_sandbox: NoSandbox = False,
     format: AsFormat = Format.table,
 ) -> None:
     """Is A better than B? Plays until it can tell.
 
-    Nothing is stored or rated, and a path need not be submitted.
+    Nothing is rated, and a path need not be submitted.
 
     \b
     Example:
       league compare mybot.py mybot@1
     """
-    from mules_league.cli import output, views
+    from mules_league.cli import comparison_view, output
     from mules_league.tournament.compare import Comparison
 
-    output.show(league_of(ctx).compare(**keywords(ctx)), Comparison, format, views.comparisons)
+    output.show(league_of(ctx).compare(**keywords(ctx)), Comparison, format, comparison_view.comparisons)
 
 
 def replay(
     ctx: typer.Context,
     match: Annotated[int, typer.Argument(metavar="MATCH", help="Its number, from `league matches`.")],
+    event: Annotated[int, typer.Option(metavar="N", help="Start at the event with this number.")] = 0,
     step: Annotated[bool, typer.Option("--step", help="Wait for Enter after each turn.")] = False,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a self-contained page instead.")] = None,
 ) -> None:
@@ -69,13 +72,40 @@ def replay(
 
     \b
     Example:
-      league replay 17 --step
+      league replay 17 --step --event 40
       league replay 17 --html final.html
     """
     from mules_league.cli import output, terminal_game
 
-    replayed = league_of(ctx).replay(match, html=html)
+    replayed = league_of(ctx).replay(match, event=event, html=html)
     if html is None:
         terminal_game.show_replay(replayed, step)
     else:
         output.say(f"Wrote {html}.")
+
+
+def analyse(
+    ctx: typer.Context,
+    subject: Annotated[str, typer.Argument(metavar="MATCH|NAME", help="A match's number, a name or name@version.")],
+    event: Annotated[int | None, typer.Option(metavar="N", help="Weigh every move at this event of the match.")] = None,
+    printed: Annotated[
+        bool, typer.Option("--printed", help="Play the bot up to that event again, and show what it prints there.")
+    ] = False,
+    game: options.OneGame = None,
+    limit: Annotated[
+        int | None, typer.Option(metavar="N", help="How many of the player's latest matches of each game. Default: 20.")
+    ] = None,
+    no_sandbox: NoSandbox = False,
+    format: AsFormat = Format.table,
+) -> None:
+    """Show where a match turned, or a bot's worst moves.
+
+    \b
+    Example:
+      league analyse mybot
+      league analyse 17
+      league analyse 17 --event 41 --printed
+    """
+    from mules_league.cli import analysis_view
+
+    analysis_view.show(league_of(ctx).analyse(**keywords(ctx)), format)

@@ -1,15 +1,15 @@
-"""A friendly between two bots that stops as soon as the sequential test has an answer. Nothing is stored."""
+"""Games between two bots, until the sequential test has an answer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec import msgpack
 
-from mules_league.arena.block import Block, BlockResult
+from mules_league.arena.block import LUCK_UNITS, Block, BlockResult, Played
 from mules_league.bots import HOUSE
-from mules_league.entry.files import read_source
+from mules_league.entry.files import default_name, read_source
 from mules_league.entry.trial import try_out
 from mules_league.errors import InputError
 from mules_league.games import GAMES
@@ -36,6 +36,9 @@ class Contender:
     source: Source
     games: list[str] | None
     """None for a path, until it has played its trial."""
+    name: str
+    player: int | None = None
+    """None for a path."""
 
 
 @dataclass
@@ -47,7 +50,7 @@ class Comparison:
     seed: str
     verdict: Verdict = Verdict.UNDECIDED
     score: float = 0.5
-    """The fraction of games in which A outranked B, a tie counting half."""
+    """The fraction of games in which A outranked B, a tie counting half; less A's luck, if that is removed."""
     games: int = 0
     wins: int = 0
     draws: int = 0
@@ -55,6 +58,10 @@ class Comparison:
     a_forfeits: int = 0
     b_forfeits: int = 0
     first_forfeit: str | None = None
+    plain_score: float = 0.5
+    luck_removed: bool = False
+    tournament: int | None = None
+    """The friendly that holds the games, if they were kept."""
 
 
 def contender(session: Session, text: str) -> Contender:
@@ -62,9 +69,13 @@ def contender(session: Session, text: str) -> Contender:
     path = Path(text)
     is_path = "/" in text or path.suffix == ".py" or path.exists()
     if is_path and not players.versions_of(session, split_version(text)[0]):
-        return Contender(printable(text), read_source(path), None)
+        return Contender(printable(text), read_source(path), None, default_name(path))
     bot = players.find_bot(session, text)
-    return Contender(bot.label, sources.of(session, bot), bot.games)
+    return Contender(bot.label, sources.of(session, bot), bot.games, bot.name, bot.id)
+
+
+def table_of(a: Contender, b: Contender, seats: int) -> list[Contender]:
+    return [a, b, *[Contender(FILLER, read_source(HOUSE[FILLER]), None, FILLER)] * (seats - 2)]
 
 
 def common_games(a: Contender, b: Contender, settings: Settings, sandboxed: bool) -> list[str]:
@@ -78,33 +89,76 @@ def common_games(a: Contender, b: Contender, settings: Settings, sandboxed: bool
         entered = bot.games or trials[bot.source.key()]
         if isinstance(entered, str):
             raise InputError(f"{bot.label} is broken: {entered}")
-        games = [game for game in games if game in entered]
+        bot.games, games = entered, [game for game in games if game in entered]
     if not games:
         raise InputError(f"{a.label} and {b.label} share no game here. Check their GAMES, and `--game`.")
     return games
 
 
-def compare(
-    a: Contender, b: Contender, conditions: Conditions, *, seed: str, margin: float, max_games: int, jobs: int | None
-) -> Iterator[Comparison]:
-    """The running score; the last one is final."""
-    seated = [a.source, b.source, *[read_source(HOUSE[FILLER])] * (conditions.seats - 2)]
-    keys = [source.key() for source in seated]
-    blocks = (
-        (number, Block(conditions, keys, f"{seed!a}/{conditions.game}/{number}", deals))
-        for number, deals in enumerate(_block_sizes(max(1, max_games // conditions.seats)))
-    )
-    tally, test = Comparison(conditions.game, a.label, b.label, margin, seed), SequentialTest(margin)
-    queue: InOrder[bytes] = InOrder()
-    with closing(LocalPool(jobs)) as pool:
-        for batch in finished(pool, blocks, dict(zip(keys, seated, strict=True))):
-            queue.waiting.update(batch)
-            for _, result in queue.ready():
-                _count(tally, test, msgpack.decode(result, type=BlockResult), conditions.seats)
-                if tally.verdict is not Verdict.UNDECIDED:
-                    yield tally
-                    return
-            yield tally
+class Comparer:
+    """One comparison in one game. A and B are the first two at the table."""
+
+    def __init__(self, table: Sequence[Contender], conditions: Conditions, *, seed: str, margin: float) -> None:
+        self.table, self.conditions = table, conditions
+        self.result = Comparison(conditions.game, table[0].label, table[1].label, margin, seed)
+        self.fingerprint = f"{seed!a}/{conditions.game}"
+        """What the seeds of its blocks begin with, as in a tournament."""
+        self.blocks: list[BlockResult] = []
+        """The games that counted, if they are kept."""
+        self._test = SequentialTest(margin)
+        self._luck = 0.0
+
+    def run(self, max_games: int, jobs: int | None, *, remove_luck: bool, keep: bool) -> Iterator[Comparison]:
+        """The running score; the last one is final."""
+        keys = [bot.source.key() for bot in self.table]
+        blocks = (
+            (number, Block(self.conditions, keys, f"{self.fingerprint}/{number}", deals, measure_luck=remove_luck))
+            for number, deals in enumerate(_block_sizes(max(1, max_games // len(keys))))
+        )
+        queue: InOrder[bytes] = InOrder()
+        with closing(LocalPool(jobs)) as pool:
+            for batch in finished(pool, blocks, {key: bot.source for key, bot in zip(keys, self.table, strict=True)}):
+                queue.waiting.update(batch)
+                for _, encoded in queue.ready():
+                    counted = self._count_block(msgpack.decode(encoded, type=BlockResult))
+                    if keep:
+                        self.blocks.append(counted)
+                    if self.result.verdict is not Verdict.UNDECIDED:
+                        yield self.result
+                        return
+                yield self.result
+
+    def _count_block(self, block: BlockResult) -> BlockResult:
+        """Gives the block without any deals that came after the verdict."""
+        seats = len(self.table)
+        for end in range(seats, len(block.games) + 1, seats):
+            self._test.add(sum(map(self._count_game, block.games[end - seats : end])) / seats)
+            self.result.verdict = self._test.verdict
+            if self.result.verdict is not Verdict.UNDECIDED:
+                return BlockResult(block.games[:end], block.usage)
+        return block
+
+    def _count_game(self, played: Played) -> float:
+        """Gives A's score against B, less its luck."""
+        result, ranks = self.result, played.record.ranks
+        a, b = played.seating.index(0), played.seating.index(1)
+        for forfeit in played.record.forfeits:
+            result.a_forfeits += forfeit.seat == a
+            result.b_forfeits += forfeit.seat == b
+            who = self.table[played.seating[forfeit.seat]].label
+            result.first_forfeit = result.first_forfeit or f"{who}, {forfeit.reason}: {forfeit.detail}"
+        points = duel(ranks[a], ranks[b])
+        # A win is half a point more than the tie that two losers get.
+        luck = (played.luck[a] - played.luck[b]) / LUCK_UNITS / 2 if played.luck else 0.0
+        self._luck += luck
+        result.luck_removed = played.luck is not None
+        result.games += 1
+        result.wins += points == 1
+        result.draws += points == 0.5
+        result.losses += points == 0
+        result.plain_score = (result.wins + result.draws / 2) / result.games
+        result.score = min(1.0, max(0.0, result.plain_score - self._luck / result.games))
+        return points - luck
 
 
 def _block_sizes(deals: int) -> Iterator[int]:
@@ -114,25 +168,3 @@ def _block_sizes(deals: int) -> Iterator[int]:
         size = min(size + 1, _MAX_BLOCK_DEALS, deals)
         deals -= size
         yield size
-
-
-def _count(tally: Comparison, test: SequentialTest, result: BlockResult, seats: int) -> None:
-    for first in range(0, len(result.games), seats):
-        points = []
-        for played in result.games[first : first + seats]:
-            ranks, a, b = played.record.ranks, played.seating.index(0), played.seating.index(1)
-            points.append(duel(ranks[a], ranks[b]))
-            for forfeit in played.record.forfeits:
-                tally.a_forfeits += forfeit.seat == a
-                tally.b_forfeits += forfeit.seat == b
-                who = {a: tally.a, b: tally.b}.get(forfeit.seat, FILLER)
-                tally.first_forfeit = tally.first_forfeit or f"{who}, {forfeit.reason}: {forfeit.detail}"
-        tally.games += seats
-        tally.wins += points.count(1)
-        tally.draws += points.count(0.5)
-        tally.losses += points.count(0)
-        tally.score = (tally.wins + tally.draws / 2) / tally.games
-        test.add(sum(points) / seats)
-        tally.verdict = test.verdict
-        if tally.verdict is not Verdict.UNDECIDED:
-            return
