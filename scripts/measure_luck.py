@@ -10,6 +10,7 @@ import random
 import sys
 import time
 from functools import cache
+from itertools import product
 from statistics import mean, median, stdev
 from typing import NamedTuple
 
@@ -182,9 +183,9 @@ def coverage(deals, runs=500):
     return f"intervals cover {in_standings / runs:.1%} in standings, {on_leaderboard / runs:.1%} on the leaderboard"
 
 
-def verdicts(draw_score, margin, runs):
+def verdicts(draw_score, margin, runs, luck_removed=True):
     """How often the sequential test gives each verdict, and its mean number of games."""
-    tests = [SequentialTest(margin) for _ in range(runs)]
+    tests = [SequentialTest(margin, luck_removed=luck_removed) for _ in range(runs)]
     for test in tests:
         while test.verdict is Verdict.UNDECIDED:
             test.add(draw_score())
@@ -192,21 +193,27 @@ def verdicts(draw_score, margin, runs):
     return {verdict: told.count(verdict) / runs for verdict in Verdict}, mean(2 * test.samples for test in tests)
 
 
-def blend(scores, truth, rng):
-    """Draws from a better bot's deals, and turns some round, so that the true score is exactly this."""
-    turned = (mean(scores) - truth) / (2 * mean(scores) - 1)
-    assert 0 <= turned <= 1
-    return lambda: 1 - rng.choice(scores) if rng.random() < turned else rng.choice(scores)
+def blend(higher, lower, truth, rng):
+    """Draws from two lists of scores, in the proportion that makes the true score exactly this."""
+    part = (truth - mean(lower)) / (mean(higher) - mean(lower))
+    assert -1e-9 <= part <= 1
+    return lambda: rng.choice(higher if rng.random() < part else lower)
 
 
 def compare():
-    shares, rng = shares_in(stock(("search", "careless"), 600, 10)), random.Random(1)
-    for margin in (0.05, 0.02):
-        for truth in (0.5, 0.5 + margin):
-            for kind, runs in (("adjusted", 10_000), ("plain", 1000)):
-                told, games = verdicts(blend([getattr(share, kind) for share in shares], truth, rng), margin, runs)
-                each = ", ".join(f"{verdict} {share:.1%}" for verdict, share in told.items() if share)
-                print(f"margin {margin}, true score {truth:.0%}, {kind}: {each}; {games:.0f} games on average")
+    """B is careless in some of the deals. In the others either nobody is, or A is."""
+    rng = random.Random(1)
+    for kind, runs in (("adjusted", 5000), ("plain", 500)):
+        better, close = (
+            [getattr(share, kind) for share in shares_in(stock(("search", other), 600, 10))]
+            for other in ("careless", "near copy")
+        )
+        others = {"A careful": close + [1 - score for score in close], "both careless": [1 - score for score in better]}
+        for (name, lower), margin, is_better in product(others.items(), (0.05, 0.02), (False, True)):
+            truth = 0.5 + margin * is_better
+            told, games = verdicts(blend(better, lower, truth, rng), margin, runs, kind == "adjusted")
+            each = ", ".join(f"{verdict} {share:.1%}" for verdict, share in told.items() if share)
+            print(f"{kind}, {name}, margin {margin}, true score {truth:.0%}: {each}; {games:.0f} games on average")
 
 
 def cost():

@@ -142,8 +142,8 @@ def test_analyse_says_what_it_cannot_do(league):
     assert "The nearest choice is `--event 1`" in league.refusal("analyse", 1, "--event", 0)
     assert "has no event 9999" in league.refusal("analyse", 1, "--event", 9999)
     assert "has no moves" in league.refusal("analyse", 3)
-    assert "no such games" in league.refusal("analyse", "ann")
-    assert "no such games" in league.refusal("analyse", "a", "--game", RMR)
+    assert "moves to analyse" in league.refusal("analyse", "ann")
+    assert "moves to analyse" in league.refusal("analyse", "a", "--game", RMR)
     for words in ([1, "--printed"], ["a", "--event", 1], [1, "--limit", 3], ["a", "--limit", 0]):
         league("analyse", *words, status=2)
 

@@ -96,9 +96,9 @@ def test_a_small_steady_lead_does_not_hide_rare_lost_games_from_the_sequential_t
     def deal(usual, lost):
         return sum(0 if rng.random() < lost else rng.gauss(usual, 0.03) for _ in range(2)) / 2
 
-    even, _ = measure_luck.verdicts(lambda: deal(0.55, 1 / 11), margin=0.05, runs=500)
+    even, _ = measure_luck.verdicts(lambda: deal(0.55, 1 / 11), margin=0.05, runs=1000)
     better, games = measure_luck.verdicts(lambda: deal(0.55, 0), margin=0.05, runs=100)
-    assert even[Verdict.BETTER] + even[Verdict.WORSE] <= 0.04
+    assert max(even[Verdict.BETTER], even[Verdict.WORSE]) <= 0.03  # 2%, and the noise of 1,000 runs
     assert (better[Verdict.BETTER], games < 100) == (1, True)
 
 

@@ -16,6 +16,8 @@ _ACCEPT = log((1 - MISSED_WINNER) / FALSE_WINNER)
 _REJECT = log(MISSED_WINNER / (1 - FALSE_WINNER))
 _PRIOR = 0.5
 """Added to the sum of squares, so that a few equal results at the start do not pass for certainty."""
+_PRIOR_WITHOUT_LUCK = 0.2
+"""The least that still keeps FALSE_WINNER for a bot with a steady lead and a rare lost game, such as a crash."""
 
 
 class Verdict(StrEnum):
@@ -26,7 +28,8 @@ class Verdict(StrEnum):
 
 
 class SequentialTest:
-    def __init__(self, margin: float = MARGIN) -> None:
+    def __init__(self, margin: float = MARGIN, *, luck_removed: bool = False) -> None:
+        self._prior = _PRIOR_WITHOUT_LUCK if luck_removed else _PRIOR
         self.verdict = Verdict.UNDECIDED
         self.samples = 0
         self._sum = self._squares = 0.0
@@ -46,4 +49,4 @@ class SequentialTest:
             self.verdict = Verdict.SAME
 
     def _squares_about(self, mean: float) -> float:
-        return _PRIOR + self._squares - 2 * mean * self._sum + self.samples * mean * mean
+        return self._prior + self._squares - 2 * mean * self._sum + self.samples * mean * mean

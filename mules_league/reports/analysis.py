@@ -210,7 +210,8 @@ def analyse_player(
         )
     if not found:
         raise NotFoundError(
-            f"{player.label} has no such games with moves here. Play some with `league run-tournament`."
+            f"None of the latest matches of {player.label} has moves to analyse. Play some with "
+            "`league run-tournament`, or widen `--game` or `--limit`."
         )
     return found
 

@@ -105,7 +105,7 @@ class Comparer:
         """What the seeds of its blocks begin with, as in a tournament."""
         self.blocks: list[BlockResult] = []
         """The games that counted, if they are kept."""
-        self._test = SequentialTest(margin)
+        self._test: SequentialTest | None = None
         self._luck = 0.0
 
     def run(self, max_games: int, jobs: int | None, *, remove_luck: bool, keep: bool) -> Iterator[Comparison]:
@@ -131,6 +131,9 @@ class Comparer:
     def _count_block(self, block: BlockResult) -> BlockResult:
         """Gives the block without any deals that came after the verdict."""
         seats = len(self.table)
+        if self._test is None:  # only the workers load a model, so the first block tells whether there is one
+            self.result.luck_removed = block.games[0].luck is not None
+            self._test = SequentialTest(self.result.margin, luck_removed=self.result.luck_removed)
         for end in range(seats, len(block.games) + 1, seats):
             self._test.add(sum(map(self._count_game, block.games[end - seats : end])) / seats)
             self.result.verdict = self._test.verdict
@@ -151,7 +154,6 @@ class Comparer:
         # A win is half a point more than the tie that two losers get.
         luck = (played.luck[a] - played.luck[b]) / LUCK_UNITS / 2 if played.luck else 0.0
         self._luck += luck
-        result.luck_removed = played.luck is not None
         result.games += 1
         result.wins += points == 1
         result.draws += points == 0.5

@@ -63,7 +63,7 @@ def _stored(session: Session, contender: Contender) -> Player | None:
     for bot in reversed(drafts + players.versions_of(session, contender.name)):
         if bot.digest == digest:
             return bot
-    if any(draft.origin != _ORIGIN for draft in drafts):
+    if any(draft.active or draft.origin != _ORIGIN for draft in drafts):
         raise ConflictError(
             f"`--keep` would store {contender.label} as {drafts[0].name}, but that name is taken. Rename the file."
         )
