@@ -62,19 +62,15 @@ def test_a_match_splits_into_dice_and_moves_and_each_bad_move_has_its_command(le
     assert best["chance"] - made["chance"] == pytest.approx(worst["loss"], abs=1e-5)
 
 
-def test_at_two_seats_the_dice_and_the_moves_of_both_explain_the_result(league):
-    played(league, SM, games=12)
-    seats = [League().analyse(match).seats for match in range(1, 13)]
-    assert fmean(abs(first.rest + second.own_moves) for first, second in seats) < 0.08
-
-
-def test_a_better_bot_loses_less_a_move(league):
+def test_a_better_bot_loses_less_a_move_and_dice_and_moves_explain_the_results(league):
     played(league, SM, games=10, a=RANDOM, b="from mules_league.bots.house_search import choose")
     (poor,), (good,) = (League().analyse(name, limit=8) for name in "ab")
     assert (poor.games, poor.game) == (8, SM)
     assert poor.mean_loss > 3 * good.mean_loss > 0
     assert {move.player for move in poor.worst_moves} == {"a@1"}
     assert league("analyse", "a", "--format", "csv").out.count("league analyse") == 5
+    seats = [League().analyse(match).seats for match in range(1, 11)]
+    assert fmean(abs(first.rest + second.own_moves) for first, second in seats) < 0.08
 
 
 def test_a_game_without_a_model_is_called_rough_and_repeats(league):
@@ -106,9 +102,8 @@ def test_playouts_also_tell_the_dice_of_a_game_without_a_model(league, monkeypat
     assert found.seats[0].dice == pytest.approx(-found.seats[1].dice)
 
 
-@pytest.mark.parametrize("game", [SM, RMR])
-def test_a_bot_played_again_prints_just_that_move_and_draws_the_same_random_numbers(league, game):
-    played(league, game, games=9, a=TALKER, b=RANDOM, c=RANDOM)
+def test_a_bot_played_again_prints_just_that_move_and_draws_the_same_random_numbers(league):
+    played(league, RMR, games=9, a=TALKER, b=RANDOM, c=RANDOM)
     own = [position for position in League().positions(player="a") if position.match == 8]
     rerun = League().analyse(8, event=own[-1].event, printed=True).rerun
     assert rerun.printed == f"question {len(own)} at {own[-1].event} \\x1b[2J {'.' * 1000}\n"

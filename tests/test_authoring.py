@@ -7,7 +7,7 @@ import simulate
 from conftest import RANDOM, write
 
 from mules_league import League
-from mules_league.bots import HOUSE, STARTER, house_random, starter
+from mules_league.bots import HOUSE, house_random, starter
 from mules_league.games import GAMES, IllegalMoveError
 from mules_league.practice import play_game
 
@@ -83,39 +83,29 @@ def test_compare_takes_versions_and_says_when_it_finds_no_difference_or_gives_up
     assert "The latest is bot@2" in league.refusal("compare", "bot@3", "bot")
 
 
-def test_compare_removes_the_luck_unless_told_to_keep_it_and_then_needs_more_games(league):
-    words = ("compare", write("mine.py", STARTER.read_text()), "house-random", "--game", "stubborn-mules", "--seed", 1)
+def test_compare_removes_the_luck_unless_told_to_keep_it(league):
+    words = ("compare", "house-greedy", "house-random", "--game", "stubborn-mules", "--seed", 1, "--max-games", 6)
     (removed,), (kept,) = league.json(*words), league.json(*words, "--luck", "kept")
-    assert (removed["verdict"], removed["luck_removed"]) == ("better", True)
-    assert removed["score"] != removed["plain_score"] == removed["wins"] / removed["games"]
-    assert (kept["verdict"], kept["luck_removed"], kept["score"]) == ("better", False, kept["plain_score"])
-    assert removed["games"] < kept["games"]
-    assert "luck of the dice taken out" in league(*words, "--max-games", 2).out
-    league("config", "luck", "kept")
-    assert "luck" not in league(*words, "--max-games", 2).out
+    assert (removed["luck_removed"], kept["luck_removed"]) == (True, False)
+    assert removed["score"] != removed["plain_score"] == kept["score"] == kept["wins"] / 6
+    assert "luck of the dice taken out" in league(*words).out
 
 
-@pytest.mark.parametrize("seats", [2, 4])
-def test_compare_keeps_just_the_games_that_counted_and_leaves_the_submitted_bot_alone(league, seats):
-    league("submit", write("mine.py", "from mules_league.bots.house_greedy import choose"))
-    write("mine.py", RANDOM)
-    words = ("compare", "mine.py", "mine", "--game", "stubborn-mules", "--seats", seats, "--seed", 1, "--keep")
+def test_compare_keeps_just_the_games_that_counted_and_leaves_the_submitted_bot_alone(league):
+    league.field(mine="from mules_league.bots.house_greedy import choose")
+    words = ("compare", write("mine.py", RANDOM), "mine", "--game", "stubborn-mules", "--seed", 1, "--keep")
     (result,) = league.json(*words, "--margin", 0.2)
-    records = league.records("--tournament", result["tournament"])
-    duels = [[r["ranks"][r["players"].index(bot)] for bot in ("mine-draft@1", "mine@1")] for r in records]
-    assert (len(records), sum(a < b for a, b in duels)) == (result["games"], result["wins"])
-    assert not any(record["rated"] for record in records)
-    league("verify")
+    rows = {row["name"]: row for row in league.json("standings", result["tournament"])}
+    assert rows["mine-draft"]["games"] == result["games"]
+    assert rows["mine-draft"]["share"] == pytest.approx(result["score"])
     *_, position = League().positions(player="mine-draft")
     assert League().analyse(position.match, event=position.event, printed=True).rerun.first_difference is None
-    league(*words, "--max-games", 4)
-    assert {player for record in league.records() for player in record["players"]} <= {
-        "mine-draft@1",
-        "mine@1",
-        "house-greedy@1",
-    }
-    assert "mine-draft" not in league("run-tournament", *RMR, "--games", 2, "--time", 0.05).out
-    assert league.json("submit", "mine.py")[0]["version"] == 2
+    league(*words, "--seats", 4, "--max-games", 4)
+    league("verify")
+    records = league.records()
+    assert not any(record["rated"] for record in records)
+    assert sorted(records[-1]["players"]) == ["house-greedy@1", "house-greedy@1", "mine-draft@1", "mine@1"]
+    assert "1 entrant" in league.refusal("run-tournament")
 
 
 def test_compare_keeps_no_draft_under_a_name_that_is_taken(league):

@@ -59,7 +59,7 @@ def test_the_quick_replay_meets_the_referees_positions(seats):
 
 def test_a_seat_gets_no_luck_after_its_forfeit():
     game = random_game(4, 10)
-    event = len(before_each_throw(game)[30].codes) - 1
+    event = len(before_each_throw(game)[-8].codes) - 1
     (at_the_time,) = luck_of([replay(game.rules, {}, game.codes[:event])])
     (at_the_end,) = luck_of([game], [Forfeit(2, Reason.TIMEOUT, "", event)])
     assert at_the_end[2] == pytest.approx(at_the_time[2], abs=1e-6)
