@@ -6,7 +6,8 @@ import pytest
 import simulate
 from conftest import RANDOM, write
 
-from mules_league.bots import HOUSE, house_random
+from mules_league import League
+from mules_league.bots import HOUSE, house_random, starter
 from mules_league.games import GAMES, IllegalMoveError
 from mules_league.practice import play_game
 
@@ -80,3 +81,38 @@ def test_compare_takes_versions_and_says_when_it_finds_no_difference_or_gives_up
     (capped,) = league.json("compare", "bot", "house-random", *RMR, "--max-games", 10, "--seats", 3)
     assert (capped["verdict"], capped["games"]) == ("undecided", 9)
     assert "The latest is bot@2" in league.refusal("compare", "bot@3", "bot")
+
+
+def test_compare_removes_the_luck_unless_told_to_keep_it(league):
+    words = ("compare", "house-greedy", "house-random", "--game", "stubborn-mules", "--seed", 1, "--max-games", 6)
+    (removed,), (kept,) = league.json(*words), league.json(*words, "--luck", "kept")
+    assert (removed["luck_removed"], kept["luck_removed"]) == (True, False)
+    assert removed["score"] != removed["plain_score"] == kept["score"] == kept["wins"] / 6
+    assert "luck of the dice taken out" in league(*words).out
+
+
+def test_compare_keeps_just_the_games_that_counted_and_leaves_the_submitted_bot_alone(league):
+    league.field(mine="from mules_league.bots.house_greedy import choose")
+    words = ("compare", write("mine.py", RANDOM), "mine", "--game", "stubborn-mules", "--seed", 1, "--keep")
+    (result,) = league.json(*words, "--margin", 0.2)
+    rows = {row["name"]: row for row in league.json("standings", result["tournament"])}
+    assert rows["mine-draft"]["games"] == result["games"]
+    assert rows["mine-draft"]["share"] == pytest.approx(result["score"])
+    *_, position = League().positions(player="mine-draft")
+    assert League().analyse(position.match, event=position.event, printed=True).rerun.first_difference is None
+    league(*words, "--seats", 4, "--max-games", 4)
+    league("verify")
+    records = league.records()
+    assert not any(record["rated"] for record in records)
+    assert sorted(records[-1]["players"]) == ["house-greedy@1", "house-greedy@1", "mine-draft@1", "mine@1"]
+    assert "1 entrant" in league.refusal("run-tournament")
+
+
+def test_compare_keeps_no_draft_under_a_name_that_is_taken(league):
+    league("record", "stubborn-mules", "mine-draft", "bob")
+    assert "that name is taken" in league.refusal("compare", write("mine.py", RANDOM), "house-random", "--keep")
+
+
+@pytest.mark.parametrize(("game", "games", "least"), [("stubborn-mules", 100, 0.6), ("run-mule-run", 20, 0.75)])
+def test_the_starter_beats_random_play(game, games, least):
+    assert simulate.house_score(game, starter, "house-random", games) >= least
