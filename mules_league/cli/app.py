@@ -37,6 +37,7 @@ GROUPS: dict[str, dict[str, Callable[..., None]]] = {
     "Writing a bot": {
         "new-bot": authoring.new_bot,
         "compare": authoring.compare,
+        "analyse": authoring.analyse,
     },
     "Keeping a club": {
         "play": club.play,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from textwrap import fill
 
 from rich.columns import Columns
@@ -74,8 +75,8 @@ def show_replay(replay: Replay, step: bool) -> None:
     screen.introduce(replay.heading, secrets=True)
     *frames, ending = replay.frames
     with suppress(Quit):
-        for frame, following in zip(frames, replay.frames[1:], strict=True):
-            screen.tell([frame])
+        for frame, event, following in zip(frames, replay.events, replay.frames[1:], strict=False):
+            screen.tell([frame if event is None else replace(frame, caption=f"[{event}] {frame.caption}")])
             if following.opens_turn:
                 screen.draw(frame)
                 if step:

@@ -12,7 +12,6 @@ from mules_league.cli.options import Format
 from mules_league.cli.output import percent, ranked, say
 from mules_league.games import GAMES
 from mules_league.reports.leaderboard import LeaderboardRow, has_groups
-from mules_league.text import counted
 
 if TYPE_CHECKING:
     from mules_league.arena.doctor import Guard
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
     from mules_league.league.upkeep import Setting
     from mules_league.reports.records import MatchSummary
     from mules_league.reports.tournaments import TournamentRow
-    from mules_league.tournament.compare import Comparison
 
 
 def submissions(rows: Sequence[Submission]) -> None:
@@ -98,27 +96,6 @@ def settings(rows: Sequence[Setting]) -> None:
 
 def guards(rows: Sequence[Guard]) -> None:
     output.table(["A bot tries to", "The guard"], [(guard.against, guard.status) for guard in rows])
-
-
-def comparisons(results: Sequence[Comparison]) -> None:
-    for result in results:
-        _comparison(result)
-
-
-def _comparison(result: Comparison) -> None:
-    points = f"{result.margin * 100:g} points"
-    told, style = {
-        "better": (f"{result.a} is better than {result.b}.", "green"),
-        "worse": (f"{result.a} is worse than {result.b}.", "red"),
-        "same": (f"no difference as large as {points} between {result.a} and {result.b}.", ""),
-        "undecided": ("undecided. A higher --max-games or a wider --margin would settle it.", "yellow"),
-    }[result.verdict]
-    say(f"{GAMES[result.game].title}: {told}", f"bold {style}")
-    record = f"{result.wins:,} won, {result.draws:,} drawn, {result.losses:,} lost"
-    say(f"  {result.a} scored {percent(result.score)} in {counted(result.games, 'game')}: {record}.")
-    if result.first_forfeit:
-        say(f"  Forfeits: {result.a_forfeits:,} by {result.a} and {result.b_forfeits:,} by {result.b}. The first:")
-        say(indent(result.first_forfeit, "    "))
 
 
 def recorded(changes: list[RatingChange], format: Format) -> None:

@@ -59,18 +59,24 @@ class Event:
         return self.code
 
     def __post_init__(self) -> None:
-        _EVENTS[type(self), self.code] = self
+        _EVENTS[type(self), self.code, self.notation] = self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # A copy, or one read from a pickle, is the event itself.
-        return _event, (type(self), self.code)
+        # One that is read from a pickle is the event itself, as a copy is.
+        return _event, (type(self), self.code, self.notation)
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
 
-_EVENTS: dict[tuple[type[Event], int], Event] = {}
+_EVENTS: dict[tuple[type[Event], int, str], Event] = {}
 
 
-def _event(kind: type[Event], code: int) -> Event:
-    return _EVENTS[kind, code]
+def _event(kind: type[Event], code: int, notation: str) -> Event:
+    return _EVENTS[kind, code, notation]
 
 
 class Option(NamedTuple):
