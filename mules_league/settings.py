@@ -57,7 +57,10 @@ class Settings(Struct, frozen=True):
 
     @property
     def is_past_deadline(self) -> bool:
-        return bool(self.deadline) and datetime.now().astimezone() > moment_of(self.deadline)
+        return self.is_closed_at(datetime.now())
+
+    def is_closed_at(self, moment: datetime) -> bool:
+        return bool(self.deadline) and moment.astimezone() > moment_of(self.deadline)
 
     @property
     def removes_luck(self) -> bool:

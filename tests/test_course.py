@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 from conftest import RANDOM, ROOT, write, zipped
 
+from mules_league import League
+
 FIRST = "def choose(view):\n    print('first-output')\n    return view.legal_moves[0]\n"
 LAST = "from helper import AT\ndef choose(view):\n    return view.legal_moves[AT]\n"
 BROKEN = "def choose(view):\n    raise KeyError('broken-secret')\n"
@@ -106,7 +108,7 @@ def test_only_changed_code_makes_a_version_and_a_refused_one_leaves_the_old_play
     course("run-tournament")
     sheet = by_id(grades(course), "status", "late", "identical", "reason")
     assert sheet["101"] == ("graded", "False", "the same as diazdi (105)", "")  # this code came in time
-    assert sheet["102"][3].startswith("A later hand-in was refused")
+    assert sheet["102"][3].startswith("The latest hand-in was refused")
     assert (sheet["103"][0], sheet["105"][:2]) == ("retired", ("graded", "True"))
 
 
@@ -151,6 +153,7 @@ def test_a_hand_in_goes_to_the_one_row_that_has_its_id_or_its_name(league, roste
             None,
             "submission_metadata.yml cannot be read",
         ),
+        ({"submissions.zip": zipped(CANVAS)}, None, "Give that zip itself"),
         (CANVAS, "name\nAnn", "needs an id column"),
         (CANVAS, "id,name\n1,Ann\n1,Bob", "line 3: The id 1 is also that of Ann"),
         (CANVAS, "id,name\n1,Lee, Ann", "line 2: It has more cells"),
@@ -162,8 +165,51 @@ def test_what_is_no_export_or_no_roster_is_refused_and_nothing_is_stored(league,
     assert not os.path.exists(".league")
 
 
+def test_a_mistyped_or_shared_id_gives_nobody_anothers_hand_in(league):
+    roster = write("r.csv", "sid,name,email,github\n1,Ann Lee,a@x.edu,ann\n2,Bob Ray,b@x.edu,bob\n3,Mary-Ann Fox,,")
+
+    def found(files):
+        rows = league.json("collect", write("e.zip", zipped(files)), "--roster", roster, "--dry-run")
+        return {row["student_id"]: row["name"] for row in rows if row["verdict"] == "found"}
+
+    typed = [("2", "Ann Lee", "a@x.edu"), ("N/A", "Cy Po", "c@x.edu"), ("N/A", "Di Wu", "d@x.edu")]
+    metadata = "".join(
+        f"s{n}:\n  :submitters:\n  - {{':sid': {i}, ':name': {who}, ':email': {at}}}\n"
+        for n, (i, who, at) in enumerate(typed)
+    )
+    gradescope = {"submission_metadata.yml": metadata} | {f"s{n}/bot.py": RANDOM for n in range(3)}
+    assert found(gradescope) == {"1": "Ann Lee", "c@x.edu": "Cy Po", "d@x.edu": "Di Wu"}
+    folders = {f"hw-1-{name}/bot.py": RANDOM for name in ("mary-ann", "bob", "7654321")}
+    assert found(folders) == {"hw-1-mary-ann": "hw-1-mary-ann", "2": "Bob Ray", "hw-1-7654321": "student"}
+    assert found({"raybob_2_1_bot.py": RANDOM, "leeann_202_9_bot.py": RANDOM}) == {"2": "Bob Ray", "202": "leeann"}
+    assert len(found({f"2024_00{n}_bot.py": RANDOM for n in range(3)})) == 3
+
+
+def test_a_student_stays_one_through_invitations_uploads_exports_and_the_organisers_fixes(course):
+    write("a.csv", "id,name\n001,Ann Lee\n002,Bob\u00a0Ray"), write("b.csv", "id,name\n3,Cy Po")
+    ann, bob = (row["token"] for row in course.json("invite", "--roster", "a.csv"))
+    course("invite", "--roster", "b.csv"), course("invite", "--roster", "b.csv", "--revoke")
+    assert course.json("invite", "--all") == []
+    League().submit_as(ann, "mine.py", RANDOM.encode())
+    export = write(
+        "e.zip", zipped({"leeann_71_1_bot.py": FIRST, "raybob_72_2_bot.py": BROKEN, "pocy_73_3_bot.py": BROKEN})
+    )
+    course("collect", export)  # the roster was forgotten
+    write("all.csv", "id,name\n1,Ann Lee\n2,Bob Ray\n3,Cy Po")  # and a spreadsheet has dropped the zeros
+    course("collect", export, "--roster", "all.csv")
+    assert League().submit_as(bob, "fixed.py", RANDOM.encode()).name == "Bob Ray"
+    course("submit", write("fix.py", RANDOM), "--name", "Cy Po"), course("rename", "Cy Po", "Lightning")
+    course("collect", export, "--roster", "all.csv"), course("run-tournament")
+    assert by_id(grades(course), "name", "version", "status") == {
+        "001": ("Ann Lee", "2", "graded"), "002": ("Bob Ray", "1", "graded"), "3": ("Lightning", "1", "graded")
+    }  # fmt: skip
+    assert (len(grades(course)), by_id(grades(course), "reason")["002"]) == (4, ("",))
+    course("invite", "--roster", write("c.csv", "id,name,nickname\n9,Di Wu,001"))
+    assert "could be" in course.refusal("invite", "001")
+
+
 def test_a_link_never_brings_in_another_students_files_and_a_long_name_is_cut(course):
-    write("class/ann/bot.py", RANDOM), write("class/bob/x.txt", ""), write(f"class/{'é' * 100}@2/bot.py", FIRST)
+    write("class/ann/bot.py", RANDOM), write("class/bob/x.txt", ""), write(f"class/{'é' * 100}/bot.py", FIRST)
     os.symlink("../ann/bot.py", "class/bob/bot.py"), os.symlink("ann", "class/cy")
     rows = course.json("collect", "class")
     assert [(row["verdict"], "is a link" in row["detail"]) for row in rows] == [
@@ -185,7 +231,7 @@ def test_a_disqualified_bots_games_leave_all_standings_and_ratings_until_that_is
     assert by_id(grades(course), "status", "overall")["103"] == ("disqualified", "")
     course("collect", write("again.zip", zipped(CANVAS | {"brandtzoë_103_9500_bot.py": FIRST + "#"})))
     assert "brandtzoë" not in course("run-tournament", "--top-up").out
-    course("void", "--tournament", 3), course("submit", "brandtzoë@1")
+    course("submit", "brandtzoë@1")
     course("void", "--bot", "brandtzoë", "--undo"), course("verify")
     assert (course.ratings(), course.records()) == before[:2]
     for row, old in zip(grades(course), before[2], strict=True):

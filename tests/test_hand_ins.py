@@ -46,7 +46,13 @@ def either_way(files, form):
         ),
         ({"a/mine.py": RANDOM, "a copy/mine.py": RANDOM}, "mine.py", []),
         (
-            {"x/bot.py": RANDOM, "__MACOSX/x/._bot.py": "", "x/.DS_Store": "", "x/v/pyvenv.cfg": "", "x/v/bot.py": ""},
+            {
+                "x/bot.py": RANDOM,
+                "__MACOSX/x/._bot.py": "",
+                "x/.DS_Store": "",
+                "x/v/pyvenv.cfg": "",
+                "x/v/lib/bot.py": "",
+            },
             "bot.py",
             [],
         ),
@@ -57,6 +63,14 @@ def either_way(files, form):
         ),
         ({"bot.py": RANDOM, "book.zip": zipped({"bot.py": ""})}, "bot.py", ["book.zip"]),
         ({"Untitled.ipynb": notebook(RANDOM.rstrip())}, "Untitled.py", []),
+        (
+            {"me.py": RANDOM, "Untitled.ipynb": "", "me.ipynb": notebook(f"#\n{RANDOM}")},
+            "me.py",
+            ["Untitled.ipynb", "me.ipynb"],
+        ),
+        ({"broken.zip": "PK", "good.zip": zipped({"bot.py": RANDOM})}, "bot.py", []),
+        ({"test_bot.py": RANDOM, "util.py": ""}, "test_bot.py", ["util.py"]),
+        ({"x/pyvenv.cfg": "", "x/lib/site.py": "", "x/bot.py": RANDOM}, "bot.py", []),
     ],
 )
 def test_the_bot_is_found_with_all_that_lies_beside_it(league, form, files, filename, others):
@@ -73,6 +87,7 @@ def test_the_bot_is_found_with_all_that_lies_beside_it(league, form, files, file
         ({"starter/bot.py": RANDOM, "mine.py": RANDOM + "#"}, "could be the bot: mine.py, starter/bot.py"),
         ({"report.pdf": "", "a.py": "", "b.py": ""}, "It has a.py, b.py, report.pdf"),
         ({"bot.zip": "not a zip"}, "bot.zip is not a whole zip"),
+        ({"main.py": RANDOM, "bot.py/notes.txt": ""}, "a folder called bot.py"),
         ({"bot.ipynb": "{"}, "cannot be read as a notebook"),
         ({"a/" * 50 + "bot.py": RANDOM}, "more than 40 folders deep"),
         ({"a.zip": zipped({"b.zip": zipped({"c.zip": zipped({"d.zip": zipped({"e.zip": zipped({})})})})})}, "4 deep"),
@@ -148,9 +163,20 @@ def likeness(code, **files):
 def test_comments_and_layout_do_not_hide_a_copy_but_other_code_or_data_is_no_copy():
     copy = '"""Mine."""\nimport random  # luck\n\n\n'
     copy += 'def choose( view ):\n\t"""Pick."""\n\treturn random.choice(\nview.legal_moves)'
-    assert likeness(copy, **{"README.txt": "by Bob", "__init__.py": ""}) == likeness(RANDOM)
-    others = likeness(RANDOM.replace("choice", "sample")), likeness(RANDOM, w="1"), likeness(RANDOM, w="2")
-    assert len({*others, likeness(RANDOM), likeness("-" * 20_000 + "1"), likeness("1" + "+1" * 2000)}) == 6
+    assert likeness(copy, **{"notes.txt": "by Bob", "__init__.py": ""}) == likeness(RANDOM)
+    others = likeness(RANDOM.replace("choice", "sample")), *[likeness("open('w.txt')", **{"w.txt": n}) for n in "12"]
+    assert (
+        len(
+            {
+                *others,
+                likeness(RANDOM),
+                likeness("-" * 20_000 + "1"),
+                likeness("1" + "+1" * 2000),
+                likeness("0x" + "f" * 5000 + "+1"),
+            }
+        )
+        == 7
+    )
 
 
 @pytest.mark.parametrize(

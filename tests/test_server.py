@@ -112,6 +112,8 @@ def test_entrants_submit_are_ranked_and_see_only_their_own_secrets(league, token
         for path in ("/me/wrong", "/league.db", "/..%2fleague.db", "/entrant.html", "/match-999999.html", "/docs"):
             assert str(tmp_path) not in server.get(path, 404)
         server.get(f"/match-{league.json('matches', '--people')[0]['match']}.html", 404)
+        league("rename", "ed", "Edwin")
+        assert "Edwin" not in server.get("/api/players/ed", 404)
         server.get("/api/matches?lost=1", 400), server.get("/api/standings/" + "9" * 30, 404)
     stored = Path(".league/league.db").read_bytes()
     assert not [token for token in tokens.values() if token in server.process.log or token.encode() in stored]
@@ -121,7 +123,11 @@ def test_entrants_submit_are_ranked_and_see_only_their_own_secrets(league, token
 
 def test_uploads_are_refused_from_other_sites_past_the_limits_and_after_the_deadline(league, tokens):
     with serving(league) as server:
-        for headers in ({"Origin": "https://elsewhere.example"}, {"Sec_Fetch_Site": "cross-site"}, {"Origin": "null"}):
+        for headers in (
+            {"Origin": "https://elsewhere.example"},
+            {"Sec_Fetch_Site": "cross-site"},
+            {"Origin": "http://["},
+        ):
             assert server.post_form(tokens["ann"], "bot.py", RANDOM.encode(), **headers).status == 403
         assert server.upload("wrong", RANDOM).status == server.post_form("wrong", "bot.py", b"").status == 401
         bearer = {"Authorization": f"Bearer {tokens['ann']}"}

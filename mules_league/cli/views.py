@@ -36,7 +36,7 @@ def submissions(rows: Sequence[Submission]) -> None:
             "unchanged": f"Unchanged: {label} has this source already.",
             "restored": f"{label} is active again, with its games.",
         }
-        say(told[row.verdict])
+        say(f"{told[row.verdict]} {row.detail}".rstrip())
     if len(rows) > 1:
         refused = sum(row.version is None for row in rows)
         output.note(f"{len(rows) - refused} in the league, {refused} refused.")

@@ -7,7 +7,7 @@ from mules_league.club import rating
 from mules_league.errors import ConflictError, NotFoundError
 from mules_league.names import key_of, tidy
 from mules_league.progress import Reporter
-from mules_league.store import matches, people, players
+from mules_league.store import matches, people, players, students
 from mules_league.store.database import Session
 from mules_league.store.tables import Match, Player
 
@@ -41,6 +41,8 @@ def rename(session: Session, old: str, new: str, merge: bool, reporter: Reporter
             raise ConflictError(f"There is no other player called {new} to merge with. Leave out `--merge` to rename.")
         for version in versions:
             version.name, version.key = new, new_key
+        if versions[-1].digest:
+            _move_ownership(session, old_key, new)
     elif holders[-1].is_bot or versions[-1].is_bot:
         raise ConflictError(f"The name {holders[-1].name} is taken, and only people can be merged. Choose another.")
     elif not merge:
@@ -65,6 +67,14 @@ def _merge(session: Session, gone: Player, kept: Player, reporter: Reporter) -> 
     _reseat(session, seats, kept, reporter)
     kept.active = kept.active or gone.active
     people.merge_away(session, gone, seats)
+
+
+def _move_ownership(session: Session, old_key: str, new: str) -> None:
+    owner, other = students.owner_of(session, old_key), students.owner_of(session, key_of(new))
+    if owner and other and other is not owner:
+        raise ConflictError(f"The name {new} is kept for the bot of {other.label}. Choose another.")
+    if owner:
+        owner.bot_name, owner.bot_key = new, key_of(new)
 
 
 def unmerge(session: Session, old: str, new: str, reporter: Reporter) -> tuple[str, str]:

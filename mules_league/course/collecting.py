@@ -3,18 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import count
 from typing import Literal
 
-from mules_league.bots import HOUSE
+from mules_league.course.enrolling import enrol, known, name_bot
 from mules_league.course.exports import Export, HandIn
 from mules_league.course.rosters import Enrolled
 from mules_league.entry.admission import ORIGIN, with_what_plays_on
 from mules_league.entry.likeness import likeness_of, remarks
 from mules_league.entry.trees import InMemory
 from mules_league.errors import InputError
-from mules_league.names import MAX_NAME, key_of, tidy
-from mules_league.progress import SILENT, Reporter
+from mules_league.names import key_of
+from mules_league.progress import Reporter
 from mules_league.sandbox.source import Source
 from mules_league.store import players, sources, students
 from mules_league.store.database import Session
@@ -99,8 +98,9 @@ def new_sources(session: Session, batch: list[Work]) -> dict[str, Source]:
     """Those that need trial games, by key."""
     new = {}
     for work in batch:
-        student = _known(session, work.hand_in, work.enrolled)
-        if work.source and not (student and student.digest == work.source.digest()):
+        records = known(session, work.hand_in, work.enrolled)
+        stored = [{bot.digest for bot in students.versions_of(session, student)} for student in records]
+        if work.source and not (stored and all(work.source.digest() in digests for digests in stored)):
             new[work.source.key()] = work.source
     return new
 
@@ -113,65 +113,41 @@ def admit_all(
     for hand_in in reporter.track(hand_ins, len(hand_ins), "Storing"):
         work = _read(hand_in, owners)
         trial = [] if trials is None else trials.get(work.source.key() if work.source else "")
-        student = _enrol(session, hand_in, work.enrolled, reporter)
+        student = enrol(session, hand_in, work.enrolled, reporter)
         admit(session, student, work, trial, reporter)
         admitted.add(student.id)
     return admitted
 
 
-def enrol_the_rest(session: Session, roster: list[Enrolled], owners: dict[str, Enrolled], reporter: Reporter) -> None:
-    handed_in = set(owners.values())
-    for enrolled in roster:
-        if enrolled not in handed_in:
-            _enrol(session, None, enrolled, reporter)
-    students.forget_all_but(session, {printable(enrolled.id) for enrolled in roster})
-
-
-def _enrol(session: Session, hand_in: HandIn | None, enrolled: Enrolled | None, reporter: Reporter) -> Student:
-    """The student, made or brought up to date."""
-    student = _known(session, hand_in, enrolled) or students.add(session, Student())
-    students.set_ids(session, student, *_ids(hand_in, enrolled))
-    if hand_in:
-        student.name = student.name or printable(hand_in.name)
-    if enrolled:
-        student.name = printable(enrolled.name) or student.name
-        renamed = enrolled.nickname and enrolled.nickname != student.nickname
-        student.nickname = enrolled.nickname or student.nickname
-        if renamed and (versions := students.versions_of(session, student)):
-            name = _free_name(session, student, reporter, own=versions[0].key)
-            for version in versions:
-                version.name, version.key = name, key_of(name)
-    return student
-
-
 def admit(session: Session, student: Student, work: Work, trial: list[str] | str | None, reporter: Reporter) -> None:
     """`trial` is the games that the bot enters, or what went wrong, or None if the hand-in is not new."""
-    is_upload = work.hand_in.system == _UPLOAD
-    student.late, student.file = work.hand_in.late, printable(work.file)
-    if work.source is None or isinstance(trial, str):
-        student.verdict, student.detail = "refused", printable(work.problem or str(trial))
+    is_upload, seen = work.hand_in.system == _UPLOAD, work.source.digest() if work.source else printable(work.problem)
+    is_repeat = not is_upload and seen == student.collected  # collecting again undoes nothing that was done since
+    if is_repeat and student.uploaded_since:
+        student.verdict = "refused" if student.verdict == "refused" else "unchanged"
         return
-    digest = work.source.digest()
+    student.collected, student.uploaded_since = student.collected if is_upload else seen, is_upload
+    student.late, student.file = work.hand_in.late, printable(work.file)
     versions = students.versions_of(session, student)
-    if not (versions or is_upload):
-        versions = _submitted_before(session, student, digest)
-    bot = max((v for v in versions if v.digest == digest), key=lambda v: (v.active, v.version), default=None)
-    if bot is None and trial is None:
-        student.verdict, student.detail = "refused", "It changed while it was being collected. Collect again."
+    bot = max((v for v in versions if v.digest == seen), key=lambda v: (v.active, v.version), default=None)
+    if work.source is None or isinstance(trial, str) or (bot is None and trial is None):
+        problem = work.problem or trial or "It changed while it was being collected. Collect again."
+        student.verdict, student.detail = "refused", printable(str(problem))
         return
     if bot is None:
-        name = versions[0].name if versions else _free_name(session, student, reporter)
-        bot = players.add_version(session, name, work.source, trial or [], ORIGIN)
+        if not versions and players.versions_of(session, student.bot_name):  # a person has taken the name since
+            name_bot(session, student, reporter)
+        bot = players.add_version(session, student.bot_name, work.source, trial or [], ORIGIN)
         student.verdict = "accepted"
-    elif bot.active or (digest == student.digest and not is_upload):  # collecting again undoes nothing done since
+    elif bot.active or is_repeat:
         student.verdict = "unchanged"
     else:
         players.activate(session, bot)
         student.verdict = "restored"
     # Code that once came in time stays so, and an extension that was granted since counts.
-    bot.late = work.hand_in.late if bot.late is None else bot.late and work.hand_in.late is not False
-    student.player_id, student.detail = bot.id, ""
-    student.digest = student.digest if is_upload else digest
+    if bot.late is None or work.hand_in.late is False:
+        bot.late = work.hand_in.late
+    student.detail = ""
 
 
 def summary(session: Session, in_export: set[int], dry_run: bool) -> list[Collected]:
@@ -202,48 +178,9 @@ def summary(session: Session, in_export: set[int], dry_run: bool) -> list[Collec
     return sorted(rows, key=lambda row: (key_of(row.student or row.student_id), row.student_id))
 
 
-def name_for(session: Session, student: Student) -> str:
-    """That of their bot, or the one that it would get now."""
-    versions = students.versions_of(session, student)
-    return versions[0].name if versions else _free_name(session, student, SILENT)
-
-
 def explanation(student: Student, bot: Player | None) -> str:
     if student.verdict == "missing":
         return "Nothing was handed in."
-    return with_what_plays_on(student.detail, bot) if student.verdict == "refused" else ""
-
-
-def _known(session: Session, hand_in: HandIn | None, enrolled: Enrolled | None) -> Student | None:
-    return students.find(session, *_ids(hand_in, enrolled))
-
-
-def _ids(hand_in: HandIn | None, enrolled: Enrolled | None) -> tuple[str | None, str | None]:
-    """The course system's, and the roster's."""
-    system_id = f"{hand_in.system}:{printable(hand_in.id)}" if hand_in else None
-    return system_id, printable(enrolled.id) if enrolled else None
-
-
-def _wanted_name(student: Student) -> str:
-    text = "".join(filter(str.isprintable, student.nickname or student.name or student.shown_id)).replace("@", " ")
-    try:
-        return tidy(text[: MAX_NAME - len(" (9999)")] if not student.nickname else student.nickname)
-    except InputError:
-        return "student"
-
-
-def _free_name(session: Session, student: Student, reporter: Reporter, own: str = "") -> str:
-    """Never with the student's id in it, since a bot's name is published."""
-    wanted = _wanted_name(student)
-    names = (f"{wanted[: MAX_NAME - 7]} ({number})" if number > 1 else wanted for number in count(1))
-    name = next(name for name in names if key_of(name) == own or not players.versions_of(session, name))
-    if name != wanted:
-        reporter.note(f"The name {wanted} is taken, so the bot of {student.label} is called {name}.")
-    return name
-
-
-def _submitted_before(session: Session, student: Student, digest: str) -> list[Player]:
-    """The bot of the student's name, if `submit` entered this very code under it."""
-    versions = players.versions_of(session, _wanted_name(student))
-    is_free = versions and versions[0].key not in HOUSE and students.owner_of(session, versions[0]) is None
-    return versions if is_free and any(version.digest == digest for version in versions) else []
+    if student.verdict == "refused":
+        return with_what_plays_on(student.detail, bot)
+    return "The bot is disqualified, so it does not play." if bot and bot.disqualified else ""

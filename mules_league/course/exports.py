@@ -24,7 +24,7 @@ _GRADESCOPE = "submission_metadata.yml"
 _MAX_METADATA = 64 * 2**20
 # The name in lower case and without blanks, LATE, the user's id, then the upload's id and its name.
 _CANVAS = re.compile(
-    r"(?:(?!LATE_)(?P<name>.+?)_)?(?P<late>(?:LATE|late)_)?(?P<id>anon_[^\W_]+|\d+)_"
+    r"(?:(?!LATE_)(?P<name>.+?)_|(?=(?:LATE_)?anon_))(?P<late>(?:LATE|late)_)?(?P<id>anon_[^\W_]+|\d+)_"
     r"(?:(?P<upload>\d+)_(?P<file>.+)|(?P<page>(?:text|link)\.html))"
 )
 # The name and the id in this assignment, then the kind of hand-in, and the file's name unless this is a folder.
@@ -99,6 +99,8 @@ def _read(root: Node, name: str, due: datetime | None) -> Export:
     by_name = {unicodedata.normalize("NFC", node.name): node for node in nodes}
     if ENTRY in by_name:
         raise InputError(f"{name} has a {ENTRY} at its top, so it is one bot and not a class. Use `league submit`.")
+    if len(nodes) == 1 and nodes[0].name.lower().endswith(".zip") and not _is_named_for_a_student(nodes[0].name):
+        raise InputError(f"{name} holds only {nodes[0].name}. Give that zip itself.")
     if _GRADESCOPE in by_name:
         export = _from_gradescope(by_name, due)
     elif any(map(_MOODLE.fullmatch, by_name)):
@@ -119,6 +121,10 @@ def _read(root: Node, name: str, due: datetime | None) -> Export:
     return export
 
 
+def _is_named_for_a_student(name: str) -> bool:
+    return bool(_CANVAS.fullmatch(name) or _MOODLE.fullmatch(name))
+
+
 def _is_from_canvas(name: str, node: Node) -> bool:
     return not node.is_folder and bool(_CANVAS.fullmatch(name))
 
@@ -128,9 +134,7 @@ def _is_wrapping(node: Node) -> bool:
     if not node.is_folder or _MOODLE.fullmatch(node.name):
         return False
     names = [child.name for child in node.children()]
-    loose_code = [
-        name for name in names if name.endswith(".py") and not (_CANVAS.fullmatch(name) or _MOODLE.fullmatch(name))
-    ]
+    loose_code = [name for name in names if name.endswith(".py") and not _is_named_for_a_student(name)]
     return ENTRY not in names and "src" not in names and len(loose_code) != 1
 
 
@@ -160,7 +164,7 @@ def _as_uploaded(files: Files) -> Files:
 
 def _from_gradescope(nodes: dict[str, Node], due: datetime | None) -> Export:
     """Each member of a group is a student with the group's files."""
-    hand_ins: dict[str, HandIn] = {}
+    hand_ins = []
     try:
         if nodes[_GRADESCOPE].size > _MAX_METADATA:
             raise ValueError(f"it is larger than {_MAX_METADATA // 2**20} MB")
@@ -171,14 +175,17 @@ def _from_gradescope(nodes: dict[str, Node], due: datetime | None) -> Export:
             for who in about.get(":submitters") or ():
                 number, email = who.get(":sid") or who[":email"], who.get(":email", "")
                 parts = [(folder, nodes[folder])] if folder in nodes else []
-                hand_ins[number] = HandIn(
-                    "Gradescope", number.strip(), who[":name"].strip(), late, email.strip(), parts
-                )
+                hand_ins.append(HandIn("Gradescope", number.strip(), who[":name"].strip(), late, email.strip(), parts))
     except (yaml.YAMLError, ValueError, LookupError, AttributeError, TypeError, OverflowError) as error:
         cause = " ".join(f"{type(error).__name__}: {error}".split())[:200]
         raise InputError(f"{_GRADESCOPE} cannot be read ({cause}). Export the submissions again.") from None
-    used = {_GRADESCOPE, *[name for hand_in in hand_ins.values() for name, _ in hand_in.parts]}
-    return Export("Gradescope", list(hand_ins.values()), [name for name in nodes if name not in used])
+    holders = Counter(hand_in.id for hand_in in hand_ins)
+    for hand_in in hand_ins:  # students type their own ids, and several may type the same
+        if holders[hand_in.id] > 1:
+            hand_in.id = hand_in.email or f"{hand_in.id} {hand_in.name}"
+    used = {_GRADESCOPE, *[name for hand_in in hand_ins for name, _ in hand_in.parts]}
+    by_id = {hand_in.id: hand_in for hand_in in hand_ins}
+    return Export("Gradescope", list(by_id.values()), [name for name in nodes if name not in used])
 
 
 def _from_folders(nodes: dict[str, Node]) -> Export:

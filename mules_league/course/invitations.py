@@ -5,7 +5,6 @@ import secrets
 from dataclasses import dataclass
 
 from mules_league.bots import HOUSE
-from mules_league.course.collecting import name_for
 from mules_league.errors import ConflictError, NotFoundError
 from mules_league.names import key_of, tidy
 from mules_league.store import players, students
@@ -20,17 +19,19 @@ class Invitation:
     token: str
     link: str
     student_id: str
+    email: str
 
 
 def entrant_called(session: Session, name: str, *, create: bool) -> Student:
     """By their bot's name, their id or their own name. A name that nobody has becomes a new entrant's."""
     key, everyone = key_of(name), students.every(session)
-    versions = players.versions_of(session, name)
-    if versions and (owner := students.owner_of(session, versions[0])):
-        return owner
-    found = [s for s in everyone if key in map(key_of, (s.shown_id, s.name, s.nickname))]
+    found = [student for student in everyone if key in map(key_of, (student.bot_name, student.shown_id, student.name))]
     if len(found) > 1:
-        raise ConflictError(f"{name} could be {' or '.join(student.label for student in found)}. Give the id.")
+        whom = " or ".join(f"{student.label}, whose bot is {student.bot_name}," for student in found)
+        raise ConflictError(
+            f"{name} could be {whom.rstrip(',')}. Give the id or the bot's name, whichever is theirs alone."
+        )
+    versions = players.versions_of(session, name)
     if found:
         return found[0]
     if not create:
@@ -38,16 +39,14 @@ def entrant_called(session: Session, name: str, *, create: bool) -> Student:
     if key in HOUSE or (versions and not versions[-1].digest):
         raise ConflictError(f"{name} is {'a house bot' if key in HOUSE else 'another player'}. Choose another name.")
     name = versions[-1].name if versions else tidy(name)
-    return students.add(
-        session, Student(system_id=f"invitation:{name}", player_id=versions[-1].id if versions else None)
-    )
+    return students.add(session, Student(system_id=f"invitation:{name}", bot_name=name, bot_key=key_of(name)))
 
 
-def invite(session: Session, student: Student, url: str) -> Invitation:
+def invite(student: Student, url: str) -> Invitation:
     """Any earlier token of theirs stops working."""
     token = secrets.token_urlsafe(32)
-    student.token_hash = _hashed(token)
-    return Invitation(name_for(session, student), token, f"{url.rstrip('/')}/me/{token}", student.shown_id)
+    student.token_hash, student.revoked = _hashed(token), False
+    return Invitation(student.bot_name, token, f"{url.rstrip('/')}/me/{token}", student.shown_id, student.email)
 
 
 def holder_of(session: Session, token: str) -> Student:

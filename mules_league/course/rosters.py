@@ -1,5 +1,6 @@
 """A class's roster, and which hand-in is whose."""
 
+import os
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -44,8 +45,9 @@ class Enrolled:
     id: str
     name: str
     nickname: str
-    other_ids: frozenset[str]
-    """All of its ids, as they are compared."""
+    email: str
+    all_ids: frozenset[tuple[str, str]]
+    """Each with its column, as they are compared."""
 
 
 def read_roster(path: Path, encoding: str | None) -> tuple[list[Enrolled], Sequence[str]]:
@@ -79,37 +81,45 @@ def _enrolled(row: Row, columns: dict[str, int], width: int) -> Enrolled | None:
 
     if any(row.cells[width:]):
         raise InputError("It has more cells than the header. Put quotation marks round a name with a comma.")
-    # Moodle's worksheet has "Participant 123", in the language of the site.
-    numbers = [text.split()[-1] for text in cells(["identifier"]) if re.fullmatch(r"\D+ \d+", text)]
     ids, name = cells(_IDS), next(iter(cells(_NAMES)), " ".join(cells(_FIRST_NAMES)[:1] + cells(_LAST_NAMES)[:1]))
-    if not ids and _letters(name) in ("", "pointspossible"):  # a row of Canvas's gradebook
+    if _letters(name) in ("pointspossible", "studenttest") or not (ids or name):  # Canvas's gradebook has such rows
         return None
     if not ids:
         raise InputError(f"{name} has no id. Fill it in.")
     nickname = next(map(tidy, cells(_NICKNAMES)), "")
-    return Enrolled(ids[0], name, nickname, frozenset(map(_comparable, ids + numbers)))
+    all_ids = {(heading, _comparable(text)) for heading in _IDS for text in cells([heading])}
+    for text in cells(["identifier"]):  # Moodle's worksheet has "Participant 123", in the language of the site
+        all_ids |= {("identifier", number) for number in re.findall(r"^\D+ (\d+)$", text)}
+    return Enrolled(ids[0], name, nickname, next(iter(cells(["email", "emailaddress"])), ""), frozenset(all_ids))
 
 
 def owners(hand_ins: Sequence[HandIn], roster: Sequence[Enrolled]) -> dict[str, Enrolled]:
-    """By the hand-in's id: by any id that they share, and else by a name that only one row and one hand-in have."""
-    by_id, by_name = defaultdict(set), defaultdict(set)
+    """By the hand-in's id: by an id that they share, and else by a name that only one row and one hand-in have."""
+    by_id, by_name = defaultdict(list), defaultdict(set)
     for student in roster:
-        for key in student.other_ids:
-            by_id[key].add(student)
+        for column, key in student.all_ids:
+            by_id[key].append((column, student))
         for key in _name_forms(student.name):
             by_name[key].add(student)
-
-    def by_ids(hand_in: HandIn) -> set[Enrolled]:
-        # GitHub Classroom calls a repository assignment-username.
-        endings = [hand_in.id[at + 1 :] for at, letter in enumerate(hand_in.id) if letter == "-"]
-        keys = [hand_in.id, hand_in.email, *endings * (hand_in.system == "folders")]
-        return next(
-            (fitting for key in keys if (fitting := {s for s in by_id[_comparable(key)] if _may_be(hand_in, s)})), set()
-        )
-
-    found = _unique({hand_in.id: by_ids(hand_in) for hand_in in hand_ins})
-    rest = {h.id: by_name[_letters(h.name or h.id)] - set(found.values()) for h in hand_ins if h.id not in found}
+    prefix, choices, columns = _assignment_prefix(hand_ins), {}, set()
+    for hand_in in hand_ins:
+        for key in (hand_in.email, hand_in.id, hand_in.id.removeprefix(prefix)):
+            fitting = [(column, row) for column, row in by_id[_comparable(key)] if _may_be(hand_in, key, row)]
+            if fitting and hand_in.id not in choices:
+                choices[hand_in.id] = {row for _, row in fitting}
+                columns |= {column for column, _ in fitting}
+    found = _unique(choices)
+    # A row with another id of the kind that this export has is somebody else of that name.
+    free = {row for row in set(roster) - set(found.values()) if columns.isdisjoint(dict(row.all_ids))}
+    rest = {h.id: by_name[_letters(h.name or h.id.removeprefix(prefix))] & free for h in hand_ins if h.id not in found}
     return found | _unique(rest)
+
+
+def _assignment_prefix(hand_ins: Sequence[HandIn]) -> str:
+    """GitHub Classroom calls a repository assignment-username."""
+    names = [hand_in.id for hand_in in hand_ins]
+    shared = os.path.commonprefix(names) if len(names) > 1 else ""  # noqa: RUF071  (names, not paths)
+    return shared[: shared.rfind("-") + 1]
 
 
 def _unique(choices: dict[str, set[Enrolled]]) -> dict[str, Enrolled]:
@@ -122,9 +132,9 @@ def _unique(choices: dict[str, set[Enrolled]]) -> dict[str, Enrolled]:
     }
 
 
-def _may_be(hand_in: HandIn, student: Enrolled) -> bool:
-    """A course system's number can equal another student's number of another kind, so some of the name must agree."""
-    if not (hand_in.id.isdigit() and hand_in.system in ("Canvas", "Moodle")) or hand_in.name in ("", "Participant"):
+def _may_be(hand_in: HandIn, key: str, student: Enrolled) -> bool:
+    """A number can be mistyped, or equal another student's number of another kind, so some of the name must agree."""
+    if "@" in key or hand_in.name in ("", "Participant"):
         return True
     words = [_letters(word) for word in student.name.split()]
     return not words or any(word in _letters(hand_in.name) for word in words if word)

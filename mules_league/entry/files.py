@@ -26,6 +26,7 @@ _CODE = (".py", ".ipynb")
 SUFFIXES = (*_CODE, ".zip")
 _GENERIC_FOLDERS = ("src", "source", "code")
 _DEFINES_A_BOT = re.compile(rb"^(?:\xef\xbb\xbf)?(?:def[ \t]+choose\b|class[ \t]+Bot\b|choose[ \t]*=)", re.M)
+_IMPORT = re.compile(rb"^[ \t]*(?:from|import) (.*)", re.M)
 
 Files = Mapping[str, Node]
 """By path, as `walk` gives them."""
@@ -80,6 +81,8 @@ def source_in(files: Files, whose: str, leave_out: tuple[str, ...] = ()) -> tupl
     }
     if len(own) >= MAX_FILES:
         raise InputError(f"{whose} holds more than {MAX_FILES} files and folders. Keep only what the bot needs.")
+    if f"{ENTRY}/" in own:
+        raise InputError(f"{whose} has a folder called {ENTRY}, which is the name of a bot's main file. Rename it.")
     others = {path: node for path, node in own.items() if not node.is_folder}
     _check_size([files[entry], *others.values()], whose)
     contents = {_checked_name(path): node.read() for path, node in others.items()}
@@ -91,55 +94,70 @@ def source_in(files: Files, whose: str, leave_out: tuple[str, ...] = ()) -> tupl
 def _find_entry(files: Files, whose: str) -> tuple[Files, str]:
     """With the files, among which archives are opened for as long as no bot is found outside them."""
     room = MAX_ARCHIVES
+    unreadable: list[InputError] = []  # which matter only if no bot is found
     for _ in range(MAX_NESTING + 1):
         code = {path: node for path, node in files.items() if path.lower().endswith(_CODE)}
         archives = {path: node for path, node in files.items() if path.lower().endswith(".zip")}
-        found = _candidates(code, whose)
+        found = _candidates(code, whose, unreadable)
         if len(found) > 1:
             shown = ", ".join(found[:5]) + ", …" * (len(found) > 5)
             raise InputError(
                 f"Several files in {whose} could be the bot: {shown}. Keep one, or put it at the top as {ENTRY}."
             )
-        if found or (len(code) == 1 and not archives):  # then its trial says what it lacks
-            return files, next(iter(found or code))
+        if found:
+            return files, found[0]
         if not archives:
+            if unreadable:
+                raise unreadable[0]
+            if len(code) == 1:  # its trial will say what it lacks
+                return files, next(iter(code))
             has = ", ".join(islice((path for path in files if not path.endswith("/")), 5)) or "nothing"
             raise InputError(f"No .py file or notebook in {whose} defines choose(view) or a class Bot. It has {has}.")
         if (room := room - sum(node.size for node in archives.values())) < 0:
             raise InputError(
                 f"The archives in {whose} come to more than {MAX_ARCHIVES // 2**20} MB. Keep only the bot."
             )
-        files = _limited(_with_archives_opened(files, archives), whose)
+        files = _limited(_with_archives_opened(files, archives, unreadable), whose)
     raise InputError(f"{whose} has archives within archives, more than {MAX_NESTING} deep. Make a plain one.")
 
 
-def _with_archives_opened(files: Files, archives: Files) -> Iterator[tuple[str, Node]]:
+def _with_archives_opened(files: Files, archives: Files, unreadable: list[InputError]) -> Iterator[tuple[str, Node]]:
     for path, node in files.items():
-        yield from walk(unzipped(node), f"{path}/" if len(files) > 1 else "") if path in archives else [(path, node)]
+        if path not in archives:
+            yield path, node
+            continue
+        try:
+            archive = unzipped(node)
+        except InputError as error:
+            unreadable.append(error)
+        else:
+            yield from walk(archive, f"{path}/" if len(files) > 1 else "")
 
 
-def _candidates(code: Files, whose: str) -> list[str]:
-    """A bot.py goes before all beside and below it. Any other file must define a bot, and be no other's helper."""
+def _candidates(code: Files, whose: str, unreadable: list[InputError]) -> list[str]:
+    """The files that could be the bot. Of equal ones, only the highest counts."""
     if ENTRY in code:
         return [ENTRY]
     _check_size(code.values(), whose, MAX_ARCHIVES)
-    named = {path.removesuffix(ENTRY) for path in code if path.endswith(f"/{ENTRY}")}
-    texts = {}
+    homes = {path.removesuffix(ENTRY) for path in code if path.endswith(f"/{ENTRY}")}
+    by_text: dict[bytes, str] = {}
     for path in sorted(code, key=lambda path: (path.count("/"), path)):
-        folders = [path[: at + 1] for at, letter in enumerate(path) if letter == "/"]
         is_named = path.endswith(f"/{ENTRY}")
-        if named.isdisjoint(folders[:-1] if is_named else folders) and not re.search(r"(^|/)tests?[_/]", path):
-            text = _code_in(path, code[path])
-            if (is_named or _DEFINES_A_BOT.search(text)) and text not in texts:
-                texts[text] = path
-    imported = {
-        word
-        for text in texts
-        for line in re.findall(rb"(?m)^[ \t]*(?:from|import) (.*)", text)
-        for word in re.findall(rb"\w+", line)
-    }
-    helpers = {path for path in texts.values() if os.fsencode(PurePosixPath(path).stem) in imported - {b"bot"}}
-    return [path for path in texts.values() if path not in helpers] or list(texts.values())
+        folders = [path[: at + 1] for at, letter in enumerate(path) if letter == "/"]
+        if homes.isdisjoint(folders[:-1] if is_named else folders):  # a bot.py goes before all beside and below it
+            try:
+                text = _code_in(path, code[path])
+            except InputError as error:
+                unreadable.append(error)
+                continue
+            if is_named or _DEFINES_A_BOT.search(text):
+                by_text.setdefault(text, path)
+    by_text = {text: path for text, path in by_text.items() if not re.search(r"(^|/)tests?[_/]", path)} or by_text
+    lines = b" ".join(line for text in by_text for line in _IMPORT.findall(text))
+    imported = set(re.findall(rb"\w+", lines)) - {b"bot"}
+    paths = list(by_text.values())
+    paths = [path for path in paths if os.fsencode(PurePosixPath(path).stem) not in imported] or paths
+    return [path for path in paths if not (path.endswith(".ipynb") and f"{path.removesuffix('.ipynb')}.py" in paths)]
 
 
 def _code_in(path: str, node: Node) -> bytes:

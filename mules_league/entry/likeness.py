@@ -5,8 +5,9 @@ import hashlib
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache
+from pathlib import PurePosixPath
 from typing import NamedTuple, TypeVar
 
 from mules_league.bots import HOUSE, STARTER
@@ -14,10 +15,11 @@ from mules_league.sandbox.source import Source
 from mules_league.sandbox.wire import ENTRY
 
 K = TypeVar("K")
-_LARGEST_PARSED = 300_000
-"""Bytes. Parsing takes some hundred times as much memory, so a larger file is compared as it is."""
-_ABOUT_THE_BOT = re.compile(r"(?i)(^|/)(readme|licen[sc]e|requirements)[^/]*$|\.(md|pdf|docx?)$")
+_MOST_PARSED = 200_000
+"""Bytes of one bot. Parsing takes some hundred times as much memory, so any further code is compared as it is."""
+_OURS = HOUSE | {"the starter": STARTER}
 _LOGIC = (ast.If, ast.IfExp, ast.For, ast.While, ast.Match, ast.comprehension, ast.BoolOp, ast.Subscript)
+_OTHERS_NAMED = 5
 
 
 class Likeness(NamedTuple):
@@ -26,16 +28,22 @@ class Likeness(NamedTuple):
     """Says so if the bot is a house bot or the starter, copied or imported."""
 
 
+class _Module(NamedTuple):
+    form: bytes
+    """What is left without comments, docstrings and layout."""
+    has_logic: bool = True
+    imports: str = ""
+
+
 def likeness_of(source: Source) -> Likeness:
-    trees = {path: _parsed(code) for path, code in source.files.items() if path.endswith(".py")}
-    digest = _digest(source, trees)
-    if digest in _ours():
-        return Likeness(digest, f"a copy of {_ours()[digest]}")
-    nodes = [node for tree in trees.values() if tree for node in ast.walk(tree)]
-    if all(trees.values()) and not any(isinstance(node, _LOGIC) for node in nodes):
-        imports = " ".join(ast.unparse(node) for node in nodes if isinstance(node, ast.Import | ast.ImportFrom))
-        for name, path in _paths().items():
-            if "mules_league" in imports and re.search(rf"\b{path}\b", imports):
+    modules = _modules(source)
+    digest = _digest(source, modules)
+    if digest in _digests_of_ours():
+        return Likeness(digest, f"a copy of {_digests_of_ours()[digest]}")
+    imports = " ".join(module.imports for module in modules)
+    if "mules_league" in imports and not any(module.has_logic for module in modules):
+        for name, path in _OURS.items():
+            if re.search(rf"\b{path.stem}\b", imports):
                 return Likeness(digest, f"only an import of {name}")
     return Likeness(digest, "")
 
@@ -47,48 +55,57 @@ def remarks(likenesses: Mapping[K, Likeness], labels: Mapping[K, str]) -> dict[K
         alike[likeness.digest].append(key)
     found = {}
     for key, (digest, borrowed) in likenesses.items():
-        others = [labels[other] for other in alike[digest][:6] if other != key][:5]
-        more = len(alike[digest]) - 1 - len(others)
-        if borrowed or others:
-            found[key] = borrowed or f"the same as {', '.join(others)}" + f" and {more} more" * bool(more)
+        others = [labels[other] for other in alike[digest] if other != key]
+        if borrowed:
+            found[key] = borrowed
+        elif others:
+            more = f" and {len(others) - _OTHERS_NAMED} more" if len(others) > _OTHERS_NAMED else ""
+            found[key] = f"the same as {', '.join(others[:_OTHERS_NAMED])}{more}"
     return found
 
 
-def _paths() -> dict[str, str]:
-    return {name: path.stem for name, path in (HOUSE | {"the starter": STARTER}).items()}
-
-
 @cache
-def _ours() -> dict[str, str]:
-    codes = {name: path.read_bytes() for name, path in (HOUSE | {"the starter": STARTER}).items()}
-    return {_digest(Source({ENTRY: code}), {ENTRY: _parsed(code)}): name for name, code in codes.items()}
+def _digests_of_ours() -> dict[str, str]:
+    sources = {name: Source({ENTRY: path.read_bytes()}) for name, path in _OURS.items()}
+    return {_digest(source, _modules(source)): name for name, source in sources.items()}
 
 
-def _digest(source: Source, trees: Mapping[str, ast.Module | None]) -> str:
-    return hashlib.sha256(b"".join(sorted(_parts(source, trees)))).hexdigest()
-
-
-def _parts(source: Source, trees: Mapping[str, ast.Module | None]) -> Iterator[bytes]:
+def _digest(source: Source, modules: list[_Module]) -> str:
+    """A file that the code names neither by its stem nor by its ending is no part of how the bot plays."""
+    parts = [module.form for module in modules if module.form]
+    code = b"".join(parts)
     for path, content in source.files.items():
-        tree = trees.get(path)
-        if not _ABOUT_THE_BOT.search(path) and (tree is None or tree.body):
-            yield hashlib.sha256(ast.dump(tree).encode(errors="replace") if tree else content).digest()
+        words = PurePosixPath(path).stem, PurePosixPath(path).suffix
+        if not path.endswith(".py") and any(word.encode() in code for word in words if word):
+            parts.append(content)
+    return hashlib.sha256(b"".join(sorted(hashlib.sha256(part).digest() for part in parts))).hexdigest()
 
 
-def _parsed(code: bytes) -> ast.Module | None:
-    """Without its docstrings. None if it is too large or too deep, or is not Python."""
-    if len(code) > _LARGEST_PARSED:
-        return None
+def _modules(source: Source) -> list[_Module]:
+    modules, room = [], _MOST_PARSED
+    for code in sorted((code for path, code in source.files.items() if path.endswith(".py")), key=len):
+        room -= len(code)
+        modules.append(_parsed(code) if room >= 0 else _Module(code))
+    return modules
+
+
+def _parsed(code: bytes) -> _Module:
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = _WithoutDocstrings().visit(ast.parse(code))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
-    assert isinstance(tree, ast.Module)
-    return tree
+        nodes = list(ast.walk(tree))
+        imports = " ".join(ast.unparse(node) for node in nodes if isinstance(node, ast.Import | ast.ImportFrom))
+        form = ast.dump(tree).encode(errors="replace") if tree.body else b""
+    except (
+        SyntaxError,
+        ValueError,
+        RecursionError,
+        MemoryError,
+    ):  # not Python, too deep, or a number too long to print
+        return _Module(code)
+    return _Module(form, any(isinstance(node, _LOGIC) for node in nodes), imports)
 
 
 class _WithoutDocstrings(ast.NodeTransformer):
     def visit_Expr(self, node: ast.Expr) -> ast.Expr | None:
-        self.generic_visit(node)  # so that what is too deep to dump fails here
         return None if isinstance(node.value, ast.Constant) else node

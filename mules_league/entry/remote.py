@@ -5,6 +5,7 @@ import os
 import urllib.error
 import urllib.request
 import zipfile
+from contextlib import suppress
 from http.client import HTTPException
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -31,7 +32,9 @@ class _NoRedirects(urllib.request.HTTPRedirectHandler):
 
 
 def send(path: Path, url: str, reporter: Reporter) -> Submission:
-    token, address = os.environ.get("LEAGUE_TOKEN", "").strip(), urlsplit(url)
+    token, address = os.environ.get("LEAGUE_TOKEN", "").strip(), urlsplit("")
+    with suppress(ValueError):
+        address = urlsplit(url)
     if not (token.isascii() and token.isprintable() and token):
         raise InputError("Put the token from your invitation in the environment variable LEAGUE_TOKEN.")
     if address.scheme not in ("http", "https") or not address.hostname or "/me/" in address.path:

@@ -8,7 +8,7 @@ import stat
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Protocol
@@ -18,7 +18,8 @@ from mules_league.errors import InputError
 MAX_ENTRIES = 200_000
 MAX_DEPTH = 40
 _CLUTTER = {"__pycache__", "__MACOSX", "node_modules", "Thumbs.db", "desktop.ini"}
-_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
+_ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
+_ENVIRONMENT = _ENVIRONMENT_MARKS | {"bin", "include", "lib", "lib64", "share", "etc", "Include", "Lib", "Scripts"}
 _BROKEN_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError)
 
 
@@ -41,8 +42,15 @@ class Node(Protocol):
         """The same, as one person's: no link in it may lead out of it."""
 
 
-def _is_clutter(name: str) -> bool:
-    return name.startswith(".") or name in _CLUTTER or name.endswith(".pyc")
+def _without_clutter(names: Collection[str]) -> list[str]:
+    """Of a folder's names. A virtual environment may have been made right where the bot is."""
+    clutter = _CLUTTER if _ENVIRONMENT_MARKS.isdisjoint(names) else _CLUTTER | _ENVIRONMENT
+    return sorted(name for name in names if not (name.startswith(".") or name in clutter or name.endswith(".pyc")))
+
+
+def _is_an_environment(names: Collection[str]) -> bool:
+    has_code = any(name.endswith((".py", ".ipynb")) or name == "src" for name in names)
+    return not _ENVIRONMENT_MARKS.isdisjoint(names) and not has_code
 
 
 @dataclass(frozen=True)
@@ -67,12 +75,14 @@ class OnDisk:
         return self._checked().stat().st_size
 
     def children(self) -> list[Node]:
+        paths = [self.path / name for name in _without_clutter(os.listdir(self._checked()))]
         return [
             OnDisk(path, self.root)
-            for path in sorted(self._checked().iterdir())
-            if not _is_clutter(path.name)
-            and (path.is_dir() or path.is_file() or path.is_symlink())
-            and not any(os.path.exists(path / mark) for mark in _ENVIRONMENT_MARKS)
+            for path in paths
+            if (path.is_dir() or path.is_file() or path.is_symlink())
+            and not (
+                any(os.path.exists(path / mark) for mark in _ENVIRONMENT_MARKS) and _is_an_environment(os.listdir(path))
+            )
         ]
 
     def read(self) -> bytes:
@@ -138,11 +148,8 @@ class Zipped:
     def children(self) -> list[Node]:
         if ".." in self.inside:
             raise InputError(f"{self.name} has a path that leads out of it, by '..'. Make the archive again.")
-        return [
-            node
-            for name, node in sorted(self.inside.items())
-            if not _is_clutter(name) and not node.inside.keys() & _ENVIRONMENT_MARKS
-        ]
+        nodes = [self.inside[name] for name in _without_clutter(self.inside)]
+        return [node for node in nodes if not _is_an_environment(node.inside)]
 
     def read(self) -> bytes:
         entry = self.entry

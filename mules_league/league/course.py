@@ -35,18 +35,19 @@ class Course(Base):
         no_sandbox: bool = False,
     ) -> list[Collected]:
         """Enter a whole class, as its course system exports it. Gives a verdict for each student."""
-        from mules_league.course import collecting, exports, rosters
+        from mules_league.course import collecting, enrolling, exports, rosters
 
         enrolled, remarks = rosters.read_roster(Path(roster), encoding) if roster else ([], ())
         with exports.opened(Path(export), None if due is None else moment_of(str(due))) as found:
             owners = rosters.owners(found.hand_ins, enrolled)
             for remark in (*remarks, *collecting.remarks_on(found, owners if roster else None)):
                 self._reporter.note(remark)
+            present = set(owners.values())
             trials = None if dry_run else self._try_hand_ins(found.hand_ins, owners, not no_sandbox)
             with self._database.write(keep=not dry_run) as session:
                 in_export = collecting.admit_all(session, found.hand_ins, owners, trials, self._reporter)
-                if roster:
-                    collecting.enrol_the_rest(session, enrolled, owners, self._reporter)
+                for absent in (row for row in enrolled if row not in present):
+                    enrolling.enrol(session, None, absent, self._reporter)
                 return collecting.summary(session, in_export, dry_run)
 
     def _try_hand_ins(self, hand_ins: list[HandIn], owners: dict[str, Enrolled], sandboxed: bool) -> Trials:

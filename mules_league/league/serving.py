@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -32,37 +33,36 @@ class Serving(Base):
         revoke: bool = False,
     ) -> list[Invitation]:
         """Give each of these entrants a new token, or with `all` every student who has none. `revoke` ends theirs."""
-        from mules_league.course import collecting, invitations, rosters
+        from mules_league.course import enrolling, invitations, rosters
 
         if bool(names) == bool(all or roster):
             raise UsageError("Name the entrants, or pass `--all` or `--roster FILE` for a whole class.")
         enrolled = rosters.read_roster(Path(roster), encoding)[0] if roster else []
 
         def change(session: Session) -> list[Invitation]:
-            if roster:
-                collecting.enrol_the_rest(session, enrolled, {}, self._reporter)
-            named = [invitations.entrant_called(session, name, create=not revoke) for name in names]
-            chosen = list({student.id: student for student in named or students.every(session)}.values())
+            chosen = [enrolling.enrol(session, None, row, self._reporter) for row in enrolled]
+            chosen += [invitations.entrant_called(session, name, create=not revoke) for name in names]
+            chosen = students.every(session) if all else list({student.id: student for student in chosen}.values())
             if not chosen:
                 raise ConflictError("This league has no students yet. Pass `--roster FILE`, or name the entrants.")
             if revoke:
                 for student in chosen:
-                    student.token_hash = None
+                    student.token_hash, student.revoked = None, True
                 return []
-            fresh = [student for student in chosen if names or not student.token_hash]
+            fresh = [student for student in chosen if names or not (student.token_hash or student.revoked)]
             if kept := len(chosen) - len(fresh):
-                self._reporter.note(f"{counted(kept, 'entrant has', 'entrants have')} a token already, which stays.")
-            return [invitations.invite(session, student, url) for student in fresh]
+                self._reporter.note(f"Left as they are, with a token or with one revoked: {counted(kept, 'entrant')}.")
+            return [invitations.invite(student, url) for student in fresh]
 
         return self._database.change(change)
 
-    def may_submit(self, token: str) -> int:
+    def may_submit(self, token: str, arrived: datetime) -> int:
         """A number that stands for the token's holder. Raises an error if the token is wrong or the deadline past."""
         from mules_league.course.invitations import holder_of
 
         with self._database.read() as session:
             holder, settings = holder_of(session, token), settings_of(session)
-        if settings.is_past_deadline:
+        if settings.is_closed_at(arrived):
             raise ConflictError(f"Submissions closed at {settings.deadline}.")
         return holder.id
 
@@ -80,11 +80,11 @@ class Serving(Base):
         with self._database.write() as session:
             student = holder_of(session, token)
             collecting.admit(session, student, work, next(iter(trials.values()), None), self._reporter)
-            bot, name = students.bot_of(session, student), collecting.name_for(session, student)
+            bot, name = students.bot_of(session, student), student.bot_name
+            detail = without_local_paths(collecting.explanation(student, bot))
             if student.verdict == "refused" or bot is None:
-                detail = without_local_paths(collecting.explanation(student, bot))
                 return Submission(printable(filename), name, detail=detail)
-            return Submission(printable(filename), name, bot.version, student.verdict, bot.games)  # type: ignore[arg-type]
+            return Submission(printable(filename), name, bot.version, student.verdict, bot.games, detail)  # type: ignore[arg-type]
 
     def page(self, name: str, *, title: str = "Mules League") -> str:
         """One file of the site, such as `index.html`. Every player has a page here, and every game a replay."""

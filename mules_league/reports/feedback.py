@@ -10,7 +10,7 @@ from mules_league.reports.grades import Grade, grades_of, is_house
 from mules_league.reports.profile import Profiles
 from mules_league.reports.standings import Standing, Standings
 from mules_league.store.database import Session
-from mules_league.text import counted
+from mules_league.text import counted, without_local_paths
 
 
 def reports(session: Session, standings: Standings) -> dict[str, str]:
@@ -25,7 +25,7 @@ def reports(session: Session, standings: Standings) -> dict[str, str]:
         while stem.casefold() in taken:  # some file systems do not tell cases apart
             stem += "_"
         taken.add(stem.casefold())
-        texts[f"{stem}.txt"] = "\n".join(_report(grade, ranked, profiles)) + "\n\n"
+        texts[f"{stem}.txt"] = without_local_paths("\n".join(_report(grade, ranked, profiles))) + "\n\n"
     return texts
 
 

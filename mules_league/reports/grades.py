@@ -39,7 +39,7 @@ def grades_of(session: Session, standings: Standings) -> list[Grade]:
     grades = []
     for label, rows in by_bot.items():
         bot = players.find(session, label)
-        student = students.owner_of(session, bot)
+        student = students.owner_of(session, bot.key)
         overall = sum(row.share for row in rows.values()) / len(standings.by_game())
         grades.append(Grade(bot, student, rows, "graded", _since(session, student, bot), overall))
     grades.sort(key=lambda grade: (-(grade.overall or 0), grade.bot and grade.bot.name))
@@ -56,14 +56,14 @@ def is_house(grade: Grade) -> bool:
 def _since(session: Session, student: Student | None, graded: Player) -> str:
     """What the grader should know of a student's later hand-ins."""
     if student and student.verdict == "refused":
-        return f"A later hand-in was refused: {_first_line(student.detail)}"
+        return f"The latest hand-in was refused: {_first_line(student.detail)}"
     current = players.find(session, graded.name)
     return f"{current.label} has since taken its place." if student and current.id != graded.id else ""
 
 
 def _not_graded(session: Session, standings: Standings, graded: set[int]) -> Iterator[Grade]:
     for bot in (players.find(session, label) for label in standings.disqualified):
-        if students.owner_of(session, bot) is None:
+        if students.owner_of(session, bot.key) is None:
             yield Grade(bot, None, {}, "disqualified", _DISQUALIFIED)
     is_friendly = standings.tournament and "friendly" in standings.tournament.status
     for student in [] if is_friendly else sorted(students.every(session), key=lambda student: student.label):

@@ -2,13 +2,14 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import asynccontextmanager, closing
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import PurePosixPath
 from typing import Annotated
-from urllib.parse import urlsplit
 
 from fastapi import APIRouter, FastAPI, Header, Query, Request, Response
 from fastapi.responses import HTMLResponse, PlainTextResponse, RedirectResponse
@@ -70,8 +71,9 @@ async def _refusal(_: Request, error: Exception) -> Response:
         return PlainTextResponse(error.detail, error.status_code, error.headers)
     for kind, status in _STATUSES.items():
         if isinstance(error, kind):
-            # What follows the cause is a remedy for the organiser.
-            return PlainTextResponse(without_local_paths(error.message.partition(" `league ")[0]), status)
+            # What follows the cause is for the organiser: a hint can give away a player's former name.
+            cause = re.split(r"(?<=\.) ", str(error), maxsplit=1)[0]
+            return PlainTextResponse(without_local_paths(cause), status)
     if not isinstance(error, ClientDisconnect):
         log.error("%s", printable(getattr(error, "message", repr(error))))
     return PlainTextResponse("The league cannot do this now. Try again, or tell the organiser.", 503)
@@ -125,7 +127,7 @@ async def submit(request: Request, authorization: Annotated[str, Header()] = "",
     async def upload() -> tuple[str, bytes]:
         return filename, await request.body()
 
-    submission = await _submit(request, authorization.removeprefix("Bearer "), upload)
+    submission = await _submit(request, authorization.partition(" ")[2], upload)
     return Response(json.encode(submission), media_type="application/json")
 
 
@@ -150,7 +152,7 @@ async def _submit(request: Request, token: str, upload: Callable[[], Awaitable[t
     _refuse_other_sites(request)
     size = declared_size(request)
     try:
-        entrant = await request.state.pages.call(League.may_submit, token)
+        entrant = await request.state.pages.call(League.may_submit, token, datetime.now(UTC))
     except NotFoundError as error:
         raise HTTPException(401, error.message, {"WWW-Authenticate": "Bearer"}) from None
     with request.state.uploads.turn(entrant, size):
@@ -166,7 +168,11 @@ async def _submit(request: Request, token: str, upload: Callable[[], Awaitable[t
 def _refuse_other_sites(request: Request) -> None:
     """Browsers say where a form was. Those that are too old to say so directly still give its origin."""
     site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
-    if site not in ("same-origin", "none") and (site or (origin and urlsplit(origin).netloc != request.url.netloc)):
+    if site:
+        is_ours = site in ("same-origin", "none")
+    else:
+        is_ours = origin is None or origin.partition("://")[2] == request.headers.get("host")
+    if not is_ours:
         raise HTTPException(403, "Submit from your own page of this league.")
 
 

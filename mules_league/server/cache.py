@@ -74,11 +74,11 @@ class Cache:
     def _keep(self, key: Hashable, answer: _Answer) -> _Answer:
         old = self._answers.pop(key, None)
         self._answers[key] = newest = max(answer, old or answer, key=lambda kept: kept.made)
-        self._bytes += _size(newest) - (_size(old) if old else 0)
+        self._bytes += _size(key, newest) - (_size(key, old) if old else 0)
         while self._bytes > MOST_BYTES:
-            self._bytes -= _size(self._answers.popitem(last=False)[1])
+            self._bytes -= _size(*self._answers.popitem(last=False))
         return answer
 
 
-def _size(answer: _Answer) -> int:
-    return len(answer.body) + 2000  # with its key, so that many empty answers count too
+def _size(key: Hashable, answer: _Answer) -> int:
+    return len(answer.body) + len(repr(key)) + 500  # the last for Python's own objects

@@ -45,8 +45,10 @@ class _Ladder:
                     if self._take_a_turn():
                         continue
                 except (LeagueError, OSError) as error:
-                    if trouble != (trouble := getattr(error, "message", str(error))):
-                        log.warning("The ladder waits: %s", printable(trouble))
+                    cause = error.message if isinstance(error, LeagueError) else str(error)
+                    if cause != trouble:
+                        log.warning("The ladder waits: %s", printable(cause))
+                    trouble = cause
                     time.sleep(_RETRY_AFTER)
                     continue
                 trouble = None

@@ -2,7 +2,7 @@
 
 import re
 
-from mules_league.course.collecting import explanation, name_for
+from mules_league.course.collecting import explanation
 from mules_league.errors import InputError, NotFoundError
 from mules_league.site.pages import Site, replay_page_name
 from mules_league.site.templating import ASSETS, render
@@ -47,7 +47,7 @@ def private_page(session: Session, student: Student, title: str) -> str:
     return render(
         "entrant.html",
         site=site,
-        name=name_for(session, student),
+        name=student.bot_name,
         student=student,
         detail=explanation(student, current),
         versions=versions,

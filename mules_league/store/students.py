@@ -1,5 +1,6 @@
-"""The students of a class, and their bots."""
+"""The students of a class. Each owns the bot of one name, whether or not there is one yet."""
 
+from sqlalchemy import func
 from sqlmodel import Session, col, select
 
 from mules_league.store import players
@@ -16,43 +17,33 @@ def add(session: Session, student: Student) -> Student:
     return student
 
 
-def find(session: Session, system_id: str | None, roster_id: str | None) -> Student | None:
-    """By the course system's id, or else by the roster's."""
-    by_system = session.exec(select(Student).where(Student.system_id == system_id)).first() if system_id else None
-    by_roster = session.exec(select(Student).where(Student.roster_id == roster_id)).first() if roster_id else None
-    return by_system or by_roster
+def remove(session: Session, student: Student) -> None:
+    session.delete(student)
+    session.flush()
+
+
+def with_system_id(session: Session, system_id: str) -> Student | None:
+    return session.exec(select(Student).where(Student.system_id == system_id)).first()
+
+
+def with_roster_id(session: Session, roster_id: str) -> Student | None:
+    """A spreadsheet drops the zeros that a number begins with, so those do not count."""
+    same = func.ltrim(func.lower(Student.roster_id), "0") == func.ltrim(func.lower(roster_id), "0")
+    return session.exec(select(Student).where(same)).first()
 
 
 def with_token(session: Session, token_hash: str) -> Student | None:
     return session.exec(select(Student).where(Student.token_hash == token_hash)).first()
 
 
-def set_ids(session: Session, student: Student, system_id: str | None, roster_id: str | None) -> None:
-    """If the roster's id was that of a student without a hand-in, the two were one, and that one goes."""
-    if roster_id and roster_id != student.roster_id:
-        for other in session.exec(select(Student).where(Student.roster_id == roster_id)).all():
-            other.roster_id = None
-            if other.system_id is None and other.player_id is None:
-                session.delete(other)
-        session.flush()
-    student.system_id, student.roster_id = system_id or student.system_id, roster_id or student.roster_id
-
-
-def forget_all_but(session: Session, roster_ids: set[str]) -> None:
-    """Those who never handed anything in, and are no longer on the roster."""
-    for student in session.exec(select(Student).where(col(Student.system_id).is_(None))).all():
-        if student.roster_id not in roster_ids and student.player_id is None:
-            session.delete(student)
+def owner_of(session: Session, bot_key: str) -> Student | None:
+    return session.exec(select(Student).where(Student.bot_key == bot_key)).first()
 
 
 def versions_of(session: Session, student: Student) -> list[Player]:
-    return players.versions_of(session, players.get(session, student.player_id).name) if student.player_id else []
+    return [player for player in players.versions_of(session, student.bot_name) if player.digest]
 
 
 def bot_of(session: Session, student: Student) -> Player | None:
     """Its current version."""
     return max(versions_of(session, student), key=lambda bot: (bot.active, bot.version), default=None)
-
-
-def owner_of(session: Session, bot: Player) -> Student | None:
-    return session.exec(select(Student).join(Player).where(Player.key == bot.key)).first()

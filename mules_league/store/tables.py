@@ -112,15 +112,18 @@ class Student(Model, table=True):
     roster_id: str | None = Field(default=None, unique=True)
     name: str = ""
     nickname: str = ""
-    player_id: int | None = Field(default=None, foreign_key="player.id", index=True)
-    """Any version of their bot."""
-    digest: str | None = None
-    """Of the latest hand-in from a course system that was accepted."""
+    email: str = ""
+    bot_name: str = ""
+    bot_key: str = Field(default="", index=True)
+    collected: str = ""
+    """The digest of their latest hand-in from a course system, or why it could not be read."""
+    uploaded_since: bool = False
     verdict: str = "missing"
     detail: str = ""
     file: str = ""
     late: bool | None = None
     token_hash: str | None = Field(default=None, unique=True)
+    revoked: bool = False
 
     @property
     def shown_id(self) -> str:

@@ -6,6 +6,7 @@ import signal
 import socket
 import sys
 import time
+import traceback
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
@@ -53,6 +54,10 @@ def _run(task: Block | Trial, launcher: Launcher, connection: Connection) -> byt
         cause = error.message
     except (OSError, MemoryError) as error:
         cause = f"A worker process failed ({str(error) or 'it ran out of memory'}). {CHECK_THE_MACHINE}"
+    except Exception as error:  # most likely in the rules of another package's game
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        told = f"{type(error).__name__}: {error}, at {place.filename}, line {place.lineno}"
+        cause = f"The code that referees {task.conditions.game} has a fault ({told}). No bot is charged with it."
     return FAILED + cause.encode(errors="replace")
 
 
