@@ -237,7 +237,7 @@ def seconds_for_luck(rules, records, block):
 
 
 def verdict(runs=10):
-    """The real command, start to exit, on a bot that thinks and a copy that is about five points worse."""
+    """The real command, start to exit, on a bot that thinks and a careless copy of it."""
     with scratch_league({"careful": SEARCH, "careless": CARELESS}) as league:
         cpu = {}
         for luck in ("removed", "kept"):
