@@ -9,7 +9,7 @@ from mules_league.arena.seeds import bot_seeds
 from mules_league.games import State
 from mules_league.games.analysis import Decision
 from mules_league.sandbox.launcher import Launcher
-from mules_league.sandbox.process import OUTPUT_KEPT, BotProcess
+from mules_league.sandbox.process import OUTPUT_KEPT
 from mules_league.sandbox.source import Source
 from mules_league.sandbox.wire import Conditions, Fault
 from mules_league.text import printable
@@ -38,22 +38,14 @@ def rerun(source: Source, conditions: Conditions, seed: str, earlier: Sequence[D
             process = bot.load(own_seed)
             choose = bot.begin(seat, own_seed)
             for asked_at, _, position, move in earlier:
-                _take_output(process)
+                process.take_output()
                 if choose(position) is not move and found.first_difference is None:
                     found.first_difference = asked_at
             asked_at = len(state.codes)
-            _take_output(process)
+            process.take_output()
             found.move = str(choose(state))
         except Fault as fault:
             found.forfeit = f"{fault.reason} at event {asked_at}: {fault.detail}"
-        output = _take_output(process) if process else b""
+        output = process.take_output() if process else b""
     found.printed, found.is_cut = printable(output.decode(errors="replace")), len(output) == OUTPUT_KEPT
     return found
-
-
-def _take_output(process: BotProcess) -> bytes:
-    """The start of what it has printed since the last call."""
-    if not process.failed:
-        process._drain()  # one read empties the pipe
-    output, process.first_output = process.first_output, b""
-    return output

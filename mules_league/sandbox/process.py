@@ -163,6 +163,13 @@ class BotProcess:
             self._fail(Reason.ILLEGAL_MOVE, illegal(move, state.legal_moves))
         return move
 
+    def take_output(self) -> bytes:
+        """The start of what it has printed since the last call."""
+        if self._status is None:
+            self._drain()  # one read empties the pipe
+        output, self.first_output = self.first_output, b""
+        return output
+
     def close(self) -> int:
         if self._status is None:
             self._patrol.remove(self._check_on_patrol)
