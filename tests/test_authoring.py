@@ -83,6 +83,12 @@ def test_compare_takes_versions_and_says_when_it_finds_no_difference_or_gives_up
     assert "The latest is bot@2" in league.refusal("compare", "bot@3", "bot")
 
 
+def test_compare_says_when_a_name_hides_a_folder(league):
+    write("a/bot.py", RANDOM), league("submit", "a")
+    assert "./a" in league("compare", "a", "a@1", "--max-games", 2, *RMR).err
+    assert "./a" in league("compare", "./a", "a@1", "--max-games", 2, *RMR).out
+
+
 def test_compare_removes_the_luck_unless_told_to_keep_it(league):
     words = ("compare", "house-greedy", "house-random", "--game", "stubborn-mules", "--seed", 1, "--max-games", 6)
     (removed,), (kept,) = league.json(*words), league.json(*words, "--luck", "kept")

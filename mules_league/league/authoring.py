@@ -60,7 +60,7 @@ class Authoring(Base):
         check_range("--jobs", jobs, 1, MOST_JOBS)
         with self._database.read() as session:
             chosen = settings_of(session).changed(settings)
-            pair = compare.contender(session, str(a)), compare.contender(session, str(b))
+            pair = compare.contender(session, a, self._reporter), compare.contender(session, b, self._reporter)
             table = compare.table_of(*pair, chosen.seats)
             if keep:
                 kept.check_names(session, table)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from os import PathLike, fspath
 from pathlib import Path
 
 from msgspec import msgpack
@@ -14,6 +15,7 @@ from mules_league.entry.trial import try_out
 from mules_league.errors import InputError
 from mules_league.games import GAMES
 from mules_league.names import split_version
+from mules_league.progress import Reporter
 from mules_league.ratings.counting import duel
 from mules_league.ratings.sequential import SequentialTest, Verdict
 from mules_league.sandbox.source import Source
@@ -64,13 +66,15 @@ class Comparison:
     """The friendly that holds the games, if they were kept."""
 
 
-def contender(session: Session, text: str) -> Contender:
-    """A name in the league goes before a folder of that name, which `./name` reaches."""
-    path = Path(text)
-    is_path = "/" in text or path.suffix == ".py" or path.exists()
-    if is_path and not players.versions_of(session, split_version(text)[0]):
+def contender(session: Session, given: str | PathLike[str], reporter: Reporter) -> Contender:
+    """A name in the league goes before a folder of that name, which `./name` or a Path reaches."""
+    text, path = fspath(given), Path(given)
+    may_be_path = "/" in text or path.suffix == ".py" or path.exists()
+    if not isinstance(given, str) or (may_be_path and not players.versions_of(session, split_version(text)[0])):
         return Contender(printable(text), read_source(path), None, default_name(path))
     bot = players.find_bot(session, text)
+    if path.exists():
+        reporter.note(f"{printable(text)} is {bot.label}, as submitted. For the folder as it is now, write ./{text}.")
     return Contender(bot.label, sources.of(session, bot), bot.games, bot.name, bot.id)
 
 
