@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -19,6 +20,9 @@ from mules_league.sandbox.source import Source
 from mules_league.store import players
 
 RANDOM = "import random\n\ndef choose(view):\n    return random.choice(view.legal_moves)\n"
+
+# A shell's background job ignores Ctrl-C, and so would every process that a test starts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def transaction():

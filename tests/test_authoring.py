@@ -23,6 +23,7 @@ RMR = ("--game", "run-mule-run")
         ("run-mule-run", "house-search", "house-greedy", 0.65),
     ],
 )
+@pytest.mark.slow
 def test_each_house_bot_beats_the_one_below(game, bot, opponent, least):
     games = 1000 if bot == "house-greedy" else 200  # scripts/simulate.py plays 1,000 of each
     assert simulate.house_score(game, bot, opponent, games) >= least
@@ -120,5 +121,6 @@ def test_compare_keeps_no_draft_under_a_name_that_is_taken(league):
 
 
 @pytest.mark.parametrize(("game", "games", "least"), [("stubborn-mules", 100, 0.6), ("run-mule-run", 20, 0.75)])
+@pytest.mark.slow
 def test_the_starter_beats_random_play(game, games, least):
     assert simulate.house_score(game, starter, "house-random", games) >= least

@@ -51,6 +51,7 @@ def dask(tmp_path_factory, monkeypatch):
         yield Dask(tmp_path_factory.mktemp("dask"), stack)
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_a_local_runs_records_though_a_worker_is_killed(league, dask, monkeypatch):
     doomed, _ = dask.worker(), dask.worker()
     words = ("run-tournament", "--seed", 1, "--games", 200)
@@ -94,6 +95,7 @@ def test_a_worker_without_a_sandbox_runs_no_bot(league, dask, kernel_without):
     assert league.json("tournaments") == []
 
 
+@pytest.mark.slow
 def test_a_frozen_worker_loses_its_games_and_a_frozen_scheduler_stops_the_run(dask, monkeypatch, recwarn):
     monkeypatch.setattr(cluster, "SILENCE_SECONDS", 3)
     large = Source({"bot.py": RANDOM.encode(), "weights": bytes(11 * 2**20)})  # Dask warns of anything over 10 MB
@@ -115,6 +117,7 @@ def test_a_frozen_worker_loses_its_games_and_a_frozen_scheduler_stops_the_run(da
     assert [str(warning.message) for warning in recwarn if warning.category is UserWarning] == []
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_a_run_whose_scheduler_is_frozen(league, dask):
     league.field(a=RANDOM, b=RANDOM + "#")
     dask.worker()

@@ -57,6 +57,7 @@ def test_errors_have_kinds_and_speak_of_methods_and_keywords(league):
         api.leaderboard()
 
 
+@pytest.mark.slow
 def test_progress_is_reported_in_any_thread_and_an_error_in_it_keeps_the_games(league):
     league.field(a=RANDOM, b=RANDOM)
     heard, notes = [], []

@@ -38,6 +38,7 @@ def luck_of(states, forfeits=()):
 
 @pytest.mark.parametrize("forfeited", [False, True])
 @pytest.mark.parametrize(("seats", "track"), TABLES)
+@pytest.mark.slow
 def test_a_throw_adds_no_luck_on_average_so_no_strategy_can_gain_any(seats, track, forfeited):
     forfeits = [Forfeit(1, Reason.CRASH, "", 5)] * (forfeited and seats > 2)
     for state in before_each_throw(random_game(seats, track))[::3]:
@@ -86,6 +87,7 @@ def test_the_model_removes_most_of_the_variance_even_among_random_bots(seats, tr
     assert saving(("random",) * seats, 200 // seats, track) > 2
 
 
+@pytest.mark.slow
 def test_the_model_removes_nearly_all_of_the_variance_between_strong_bots():
     assert saving(("search", "near copy"), 20, 6) > 15
 
@@ -102,6 +104,7 @@ def test_a_small_steady_lead_does_not_hide_rare_lost_games_from_the_sequential_t
     assert (better[Verdict.BETTER], games < 100) == (1, True)
 
 
+@pytest.mark.slow
 def test_training_repeats_with_its_seed_and_makes_weights_that_load(tmp_path, monkeypatch):
     monkeypatch.setattr(train_luck, "GAMES", 8)
     monkeypatch.setattr(train_luck, "STEPS", (1, 1))

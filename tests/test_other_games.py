@@ -39,6 +39,7 @@ def with_pig(league, python):
     return command
 
 
+@pytest.mark.slow
 def test_the_example_game_goes_from_submission_to_the_site(league, with_pig):
     write("timid.py", "def choose(view):\n    return view.legal_moves[-1]")
     write("moody.py", "def choose(view):\n    assert view.seats == 2\n    return view.legal_moves[0]")
@@ -74,6 +75,7 @@ def test_the_example_game_goes_from_submission_to_the_site(league, with_pig):
     league("matches"), league("site", "out"), league("show", "timid"), league("standings"), league("verify")
 
 
+@pytest.mark.slow
 def test_installing_a_game_changes_no_league_that_does_not_name_it(with_pig):
     with_pig("submit", write("mine.py", RANDOM))
     with_pig("retire", "house-search"), with_pig("run-tournament", "--games", 2)

@@ -71,6 +71,7 @@ def test_the_same_games_in_any_order_give_the_same_ratings():
 
 
 @pytest.mark.parametrize("house", [True, False])
+@pytest.mark.slow
 def test_a_crowd_of_weak_bots_leaves_the_scale_where_it_was(house):
     assert max(simulate.crowd(0, house, games=2)) <= 1
 
@@ -203,6 +204,7 @@ def test_a_challengers_grades_cover_the_whole_round_robin_or_are_refused():
         assert league.standings(4) == standings
 
 
+@pytest.mark.slow
 def test_pooled_standings_have_intervals_that_cover_the_truth():
     strengths, covered = ladder(6), []
     for run in range(25):

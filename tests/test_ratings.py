@@ -73,6 +73,7 @@ def test_equal_values_share_a_rank():
 
 
 @pytest.mark.parametrize("sizes", [(2,), (4,), (2, 4)])
+@pytest.mark.slow
 def test_intervals_cover_the_truth_95_times_in_100(sizes):
     standings, leaderboard = simulate.coverage("run-mule-run", sizes, deals=40, runs=150)
     assert 0.93 <= leaderboard <= 0.97
@@ -86,6 +87,7 @@ def test_equal_bots_are_seldom_called_apart_and_their_order_gives_no_edge():
     assert shares == pytest.approx([0.5] * 4, abs=0.01)
 
 
+@pytest.mark.slow
 def test_the_leaderboard_puts_a_ladder_of_bots_in_order():
     assert simulate.misordered("stubborn-mules", 2, runs=1)[0] <= 2
 

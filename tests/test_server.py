@@ -148,6 +148,7 @@ def test_uploads_are_refused_from_other_sites_past_the_limits_and_after_the_dead
         assert "<form" not in server.get(again["link"].removeprefix(server.url))
 
 
+@pytest.mark.slow
 def test_a_killed_server_leaves_no_process_and_loses_no_accepted_bot(league, tokens):
     league("config", "games", 3000)
     with serving(league) as server:

@@ -239,6 +239,7 @@ def test_a_read_only_league_can_be_read_and_refuses_a_change(played):
     assert sorted(os.listdir(FILE.parent)) == ["league.db", "tournament.lock"]
 
 
+@pytest.mark.slow
 def test_a_disk_that_fills_up_stops_the_run_and_harms_nothing(played):
     def small_disk():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)

@@ -33,7 +33,7 @@ def test_the_main_job_ranks_a_new_bot_among_the_house_bots_in_both_games(league)
 
 def test_every_example_passes_the_trial(league):
     rows = league.json("submit", *sorted((ROOT / "data" / "bots").glob("*.py")))
-    assert [(row["verdict"], len(row["games"])) for row in rows] == [("accepted", 2), ("accepted", 2), ("accepted", 1)]
+    assert [(row["verdict"], len(row["games"])) for row in rows] == [("accepted", games) for games in (2, 2, 1, 1)]
 
 
 @pytest.mark.parametrize(

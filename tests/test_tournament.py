@@ -45,7 +45,7 @@ def test_the_same_seed_gives_the_same_records_and_ratings_for_any_jobs(league, m
 @pytest.mark.parametrize(("game", "seats"), [(game, n) for game, rules in GAMES.items() for n in rules.table_sizes])
 def test_a_dominant_bot_is_credited_from_every_seat(league, game, seats):
     league.field(**{f"loser{number}": CRASHES for number in range(seats - 1)}, m_winner=RANDOM)
-    league("run-tournament", "--game", game, "--seats", seats, "--games", seats)
+    league("run-tournament", "--game", game, "--seats", seats, "--games", seats, "--luck", "kept")
     records = league.records()
     assert sorted(record["players"].index("m_winner@1") for record in records) == list(range(seats))
     for record in records:
@@ -164,10 +164,12 @@ def test_show_and_matches_agree_with_the_records(league):
     assert 0 < part["cpu_per_move"] < 0.01
 
 
+@pytest.mark.slow
 def test_killed_at_any_moment_a_tournament_resumes_to_the_same_end():
     assert kill_test.main(kills=4, games=300) > 0
 
 
+@pytest.mark.slow
 def test_other_commands_work_during_a_run_and_a_second_run_is_refused(league, tmp_path):
     league.field(**randoms(2))
     with league.start("run-tournament", "--games", 1_000_000) as run:
@@ -240,6 +242,7 @@ def test_a_bot_can_play_itself_in_a_friendly(league):
 
 
 @pytest.mark.parametrize("victim", ["workers.worker", "sandbox.server"])
+@pytest.mark.slow
 def test_the_death_of_a_worker_or_a_server_is_charged_to_no_bot(league, monkeypatch, victim):
     def with_bots(run):
         with suppress(psutil.Error):
