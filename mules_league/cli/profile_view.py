@@ -17,6 +17,8 @@ _CURVE_WIDTH = 48
 
 def show(profile: Profile) -> None:
     say(label_of(profile.name, profile.version), "bold")
+    if profile.status != "active":
+        say(f"{profile.status.title()}.")
     if profile.versions:
         output.table(
             ["Version", ">Added", ">Source", ">Games", *[f">{GAMES[game].title}" for game in profile.games_rated]],
@@ -55,6 +57,10 @@ def show(profile: Profile) -> None:
 
 def _game(part: InGame) -> None:
     say(f"\n{GAMES[part.game].title}", "bold")
+    if part.rank:
+        say(f"Rank {part.rank} of {part.ranked:,}")
+    if part.benched:
+        say("Benched in its latest tournament, so it forfeited games unplayed.", "red")
     if part.curve:
         now = part.curve[-1]
         say(f"Rating {now.rating:z.2f} ({now.mu:.2f} ± {now.sigma:.2f}) after {counted(now.games, 'game')}")

@@ -3,13 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache, cached_property, partial
+from itertools import groupby
 
 from mules_league.club import rating
 from mules_league.games import GAMES
 from mules_league.ratings.counting import Result, tallies_of
 from mules_league.ratings.skill import Skill
 from mules_league.ratings.tally import Score, Tally
+from mules_league.reports.leaderboard import LeaderboardRow, leaderboard
 from mules_league.store import matches, players, ratings, tournaments
 from mules_league.store.database import Session
 from mules_league.store.pairings import ALL, Scope
@@ -49,6 +51,12 @@ class InGame:
     opponents: list[Split]
     seats: list[Split]
     cpu_per_move: float | None
+    rank: int | None
+    """On the leaderboard. None for a player who is not on it."""
+    ranked: int
+    """How many are."""
+    benched: bool
+    """In the latest tournament of this game that it entered."""
 
     def hardest_and_easiest(self, most: int) -> list[Split]:
         opponents = self.opponents
@@ -83,6 +91,8 @@ class Profile:
     forfeits: list[ForfeitReport]
     output: str
     """The start of what a bot printed in the latest tournament in which it printed anything."""
+    status: str
+    """`active`, `retired`, `disqualified`, or `replaced` by another version."""
 
     @property
     def games_rated(self) -> list[str]:
@@ -95,6 +105,7 @@ class _Sums:
     tally: Tally = field(default_factory=Tally)
     cpu: float = 0.0
     decisions: int = 0
+    benched: bool = False
 
 
 class Profiles:
@@ -108,6 +119,15 @@ class Profiles:
         self._steps = cache(partial(rating.steps_within, session, scope=scope))
         self._versions = cache(self._versions_of)
 
+    @cached_property
+    def boards(self) -> dict[str, list[LeaderboardRow]]:
+        rows = leaderboard(self._session, None, self._scope)
+        return {game: list(board) for game, board in groupby(rows, key=lambda row: row.game)}
+
+    @cached_property
+    def _ranks(self) -> dict[str, dict[str, int]]:
+        return {game: {row.label: row.rank for row in board if row.rated} for game, board in self.boards.items()}
+
     def of(self, player: Player) -> Profile:
         sums: defaultdict[str, _Sums] = defaultdict(_Sums)
         output = ""
@@ -117,7 +137,8 @@ class Profiles:
             self._add_table_games(player, sums)
         games = [self._in_game(player, game, sums[game]) for game in GAMES.among(sums) if sums[game].tally.versus]
         versions = self._versions(player.name) if player.is_bot else []
-        return Profile(player.name, player.version or None, versions, games, list(self._forfeits(player)), output)
+        forfeits, status = list(self._forfeits(player)), _status(player, versions)
+        return Profile(player.name, player.version or None, versions, games, forfeits, output, status)
 
     def mistakes(self, bot: Player) -> tuple[list[ForfeitReport], str]:
         """Its latest forfeits, and the start of its output."""
@@ -140,12 +161,16 @@ class Profiles:
             return Split(name, score[0], score[1] / score[0])
 
         opponents = [split(self.everyone[other].label, score) for other, score in sums.tally.versus.items()]
+        ranks = self._ranks.get(game, {})
         return InGame(
             game,
             self.curve(player, game),
             sorted(opponents, key=lambda opponent: (opponent.share, opponent.name)),
             [split(str(seat), score) for seat, score in sorted(sums.tally.by_seat.items())],
             sums.cpu / sums.decisions if sums.decisions else None,
+            ranks.get(player.label),
+            len(ranks),
+            sums.benched,
         )
 
     def _versions_of(self, name: str) -> list[Version]:
@@ -163,6 +188,7 @@ class Profiles:
             total.tally.add(entry.tally)
             total.cpu += entry.cpu
             total.decisions += entry.decisions
+            total.benched = entry.benched
             output = entry.output or output
         return output
 
@@ -182,3 +208,11 @@ class Profiles:
             for forfeit in match.forfeits or ():
                 if match.players[forfeit.seat] == bot.id:
                     yield ForfeitReport(match.id, match.game, forfeit.reason, forfeit.detail, output)
+
+
+def _status(player: Player, versions: list[Version]) -> str:
+    if player.disqualified:
+        return "disqualified"
+    if player.active:
+        return "active"
+    return "replaced" if any(version.active for version in versions) else "retired"

@@ -1,16 +1,15 @@
 """The geometry of the charts, in percent of their width and height."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import groupby
 from math import ceil, floor, log10
 
-from mules_league.ratings.skill import Z95
 from mules_league.reports.profile import RatingPoint
 
 _MOST_POINTS = 120
-_SETTLING = 0.05
-"""The first part of a chart, whose wild swings may run off its scale."""
+_Moment = tuple[float, RatingPoint]
 
 
 class Scale:
@@ -33,8 +32,6 @@ class Scale:
 class Line:
     label: str
     points: str
-    band: str
-    """The outline of the 95% interval."""
 
 
 @dataclass
@@ -45,36 +42,33 @@ class Chart:
     end: str
 
 
-def chart_of(curves: Mapping[str, Sequence[RatingPoint]], *, by_day: bool) -> Chart | None:
-    """Mu over time: by the calendar if the games are spread over days, and else by their numbers."""
-    curves = {label: _thinned(curve) for label, curve in curves.items() if len(curve) > 1}
-    points = [point for curve in curves.values() for point in curve]
-    if not points:
+def chart_of(curves: Mapping[str, Sequence[RatingPoint]]) -> Chart | None:
+    """Ratings over time: people's by the calendar, or bots' by tournament."""
+    timed = {label: _thinned(list(_timed(curve))) for label, curve in curves.items() if len(curve) > 1}
+    moments = sorted((moment for curve in timed.values() for moment in curve), key=lambda moment: moment[0])
+    if not moments:
         return None
-    by_day = by_day and len({point.day for point in points}) > 2
+    (start, first), (end, last) = moments[0], moments[-1]
+    scale = Scale(point.rating for _, point in moments)
 
-    def time(point: RatingPoint) -> int:
-        return date.fromisoformat(point.day).toordinal() if by_day else point.match
+    def place(time: float, point: RatingPoint) -> str:
+        return f"{100 * (time - start) / (end - start):.1f},{100 - scale.at(point.rating):.1f}"
 
-    first, last = min(points, key=time), max(points, key=time)
-
-    def across(point: RatingPoint) -> float:
-        return (time(point) - time(first)) / (time(last) - time(first) or 1)
-
-    reach = Z95 if len(curves) == 1 else 0
-    settled = [point for point in points if across(point) >= _SETTLING or len(points) < 40]
-    scale = Scale(point.mu + side * reach * point.sigma for point in settled for side in (-1, 1))
-
-    def path(curve: Iterable[RatingPoint], sigmas: float) -> str:
-        return " ".join(f"{100 * across(p):.1f},{100 - scale.at(p.mu + sigmas * p.sigma):.1f}" for p in curve)
-
-    lines = [
-        Line(label, path(curve, 0), f"{path(curve, reach)} {path(reversed(curve), -reach)}" if reach else "")
-        for label, curve in curves.items()
-    ]
-    start, end = (point.day if by_day else f"match {point.match:,}, {point.day}" for point in (first, last))
-    return Chart(lines, scale, start, end)
+    lines = [Line(label, " ".join(place(*moment) for moment in curve)) for label, curve in timed.items()]
+    return Chart(lines, scale, _when(first), _when(last))
 
 
-def _thinned(curve: Sequence[RatingPoint]) -> list[RatingPoint]:
-    return list(curve[:: -ceil(len(curve) / _MOST_POINTS)][::-1])
+def _timed(curve: Sequence[RatingPoint]) -> Iterator[_Moment]:
+    """A person's games of one day are spread over it."""
+    for day, points in groupby(curve, key=lambda point: point.day):
+        of_the_day = list(points)
+        for number, point in enumerate(of_the_day, 1):
+            yield point.tournament or date.fromisoformat(day).toordinal() + number / len(of_the_day), point
+
+
+def _when(point: RatingPoint) -> str:
+    return f"tournament {point.tournament}, {point.day}" if point.tournament else point.day
+
+
+def _thinned(curve: list[_Moment]) -> list[_Moment]:
+    return curve[:: -ceil(len(curve) / _MOST_POINTS)][::-1]

@@ -30,10 +30,13 @@ def write_files(folder: Path, files: Mapping[str, str], *, prune: bool) -> None:
             Path(unfinished, name).write_bytes(text.encode() + _seal(name, text.encode()))
         for name in files:
             os.replace(Path(unfinished, name), folder / name)
-    for path in folder.glob("*.html") if prune else ():
-        # A page from `replay --html` stands alone, and is not the site's to remove.
-        if path.name not in files and _is_ours(path) and b'href="style.css"' in path.read_bytes():
-            path.unlink()
+    for name in set(pages_in(folder)).difference(files) if prune else ():
+        (folder / name).unlink()
+
+
+def pages_in(folder: Path) -> list[str]:
+    """The site's own. A page from `replay --html` stands alone, and is not among them."""
+    return [path.name for path in folder.glob("*.html") if _is_ours(path) and b'href="style.css"' in path.read_bytes()]
 
 
 def _seal(name: str, content: bytes) -> bytes:

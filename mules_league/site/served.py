@@ -16,7 +16,7 @@ VERSIONS_SHOWN = 20
 
 
 def public_page(session: Session, name: str, title: str) -> str:
-    if name in (*ASSETS, "live.js"):
+    if name in (*ASSETS, "live.js", "submit.js"):
         return render(name)
     site = Site(session, title, served=True)
     stem = name.removesuffix(".html") if name.endswith(".html") else ""

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, func
+from sqlalchemy import ColumnElement, Select, exists, func
+from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
 from mules_league.errors import InputError, NotFoundError
@@ -16,16 +17,16 @@ from mules_league.store.tables import Appearance, Json, Layout, Match, Player, T
 Columns = dict[str, Any]
 """Some of the values of a Match, by name."""
 LARGEST_ID = 2**63 - 1
+MOST_COUNTED = 10_000
 _JSON_COLUMNS = {column.name for column in Match.metadata.tables["match"].columns if isinstance(column.type, Json)}
 
 OF_PEOPLE = col(Match.tournament_id).is_(None)
 _DISQUALIFIED = select(Player.id).where(Player.disqualified)
+_SEAT = aliased(Appearance)
 NOT_VOID = ~col(Match.voided) & (
     OF_PEOPLE
     | col(Match.tournament_id).in_(select(Tournament.id).where(~col(Tournament.voided)))
-    & col(Match.id).not_in(
-        select(Appearance.match_id).where(col(Appearance.player_id).in_(_DISQUALIFIED)).correlate(None)
-    )
+    & ~exists().where(col(_SEAT.player_id).in_(_DISQUALIFIED), col(_SEAT.match_id) == Match.id)
 )
 
 
@@ -93,10 +94,17 @@ class Filter:
     until: str | None = None
     """Days, in ISO form. Both are included."""
     block: int | None = None
+    tournaments: bool = False
+    """Only their games, as `people` is only the others."""
+    numbers: Sequence[int] | None = None
 
     def conditions(self) -> list[ColumnElement[bool]]:
         """All but those on players."""
         where: list[ColumnElement[bool]] = [OF_PEOPLE] if self.people else []
+        if self.tournaments:
+            where.append(~OF_PEOPLE)
+        if self.numbers is not None:
+            where.append(col(Match.id).in_(self.numbers))
         if not self.void:
             where.append(NOT_VOID)
         if self.game:
@@ -143,20 +151,49 @@ def _of_players(query: Select[Any], wanted: Filter) -> Select[Any]:
 
 def latest(session: Session, wanted: Filter, limit: int) -> list[Match]:
     """The last matches entered that pass the filter, newest first."""
-    query = select(Match).where(*wanted.conditions()).limit(limit)
+    queries = _newest_first(session, select(Match).limit(limit), wanted)
+    found: dict[int, Any] = {row.id: row for query in queries for row in session.connection().execute(query)}
+    return [found[number] for number in sorted(found, reverse=True)[:limit]]
+
+
+def _newest_first(session: Session, query: Select[Any], wanted: Filter) -> list[Select[Any]]:
+    """One query for each of the players, since each then reads only as far back as it must."""
+    query = query.where(*wanted.conditions())
     if not wanted.players:
-        return list(session.connection().execute(query.order_by(col(Match.id).desc())))  # type: ignore[arg-type]
+        return [query.order_by(col(Match.id).desc())]
     query = query.join(Appearance).where(*wanted.seat_conditions()).order_by(col(Appearance.match_id).desc())
     if wanted.tournament is not None:
         first, last = id_range(session, wanted.tournament)
         query = query.where(col(Appearance.match_id).between(first, last))
-    # One query for each version, since each then reads only as far back as it must.
-    found: dict[int, Any] = {
-        row.id: row
-        for player in wanted.players
-        for row in session.connection().execute(query.where(Appearance.player_id == player.id))
-    }
-    return [found[number] for number in sorted(found, reverse=True)[:limit]]
+    return [query.where(col(Appearance.player_id) == player.id) for player in wanted.players]
+
+
+class Selection(NamedTuple):
+    matches: list[Match]
+    total: int | None
+    """How many pass the filter. None if they are over MOST_COUNTED, and were not counted."""
+
+
+def last_played(session: Session, wanted: Filter, limit: int) -> Selection:
+    """By date, for people's games, which are entered in any order."""
+    order = col(Match.day).desc(), col(Match.id).desc()
+    rows = session.connection().execute(_of_players(select(Match), wanted).order_by(*order).limit(limit))
+    return Selection(list(rows), count(session, wanted))  # type: ignore[arg-type]
+
+
+def varied(session: Session, wanted: Filter, limit: int) -> Selection:
+    """The last match at each of the latest tables, since a tournament plays long runs at one. For one player at most."""
+    (query,) = _newest_first(session, select(Match.id, Match.players), wanted)
+    recent, run = query.limit(MOST_COUNTED + 1).subquery(), session.connection().execute
+    seatings = run(select(func.max(recent.c.id), recent.c.players, func.count()).group_by(recent.c.players)).all()
+    total = sum(games for _, _, games in seatings)
+    last_at = {frozenset(players): number for number, players, _ in sorted(seatings, key=lambda row: row[0])}
+    numbers = sorted(last_at.values(), reverse=True)
+    if len(numbers) < min(limit, total):
+        numbers += [number for number, _ in run(query.limit(limit)) if number not in numbers]
+    chosen = latest(session, Filter(numbers=numbers[:limit]), limit) if numbers else []
+    chosen.sort(key=lambda match: match.day, reverse=True)
+    return Selection(chosen, total if total <= MOST_COUNTED else None)
 
 
 def id_range(session: Session, tournament: int) -> tuple[int, int]:
