@@ -1,15 +1,20 @@
+"""What the pages say. test_browser.py tries how they look and work."""
+
+import json
 import os
 import re
 import shutil
+from html import unescape
+from itertools import accumulate, pairwise
+from operator import or_
 from pathlib import Path
 
 import pytest
-from conftest import IS_ROOT, RANDOM, write
-from selenium import webdriver
-from selenium.webdriver.common.by import By
-from selenium.webdriver.common.keys import Keys
+from conftest import RANDOM, transaction, write
 
+from mules_league import League
 from mules_league.site import build
+from mules_league.store import matches, tournaments
 
 NASTY = "../<b>&\"'</script><img src=x onerror=alert(1)>"
 LEAKY = """# private-source
@@ -31,25 +36,36 @@ def site(league):
     return Path("out").absolute()
 
 
-@pytest.fixture(scope="module")
-def browser():
-    chromium, driver = shutil.which("chromium") or shutil.which("chromium-browser"), shutil.which("chromedriver")
-    if not (chromium and driver):
-        pytest.skip("needs chromium and chromedriver on the PATH (Debian: apt install chromium chromium-driver)")
-    options = webdriver.ChromeOptions()
-    options.binary_location = chromium
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    quiet = "disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync"
-    for flag in ["headless", *quiet.split(), *["no-sandbox"] * IS_ROOT]:
-        options.add_argument(f"--{flag}")
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
-        yield browser
+def page_of(label):
+    pages = (path.read_text() for path in Path("out").glob("player-*.html"))
+    return next(page for page in pages if f"<h1><bdi>{label}</bdi>" in page)
+
+
+def words(html):
+    return " ".join(
+        unescape(re.sub(r"<(?:td|p|h\d)\b[^>]*>|(<[^>]+>)", lambda tag: "" if tag[1] else " ", html)).split()
+    )
+
+
+def listed(page, heading):
+    """The numbers of the matches under this heading, and all its text."""
+    part = re.search(rf"<h3>{heading}</h3>(.*?)(<h3>|</section>)", page, re.S)[1]
+    return [int(number) for number in re.findall(r'data-label="Match">(\d+)', part)], part
+
+
+def replays():
+    return {path.name for path in Path("out").glob("match-*")}
+
+
+def frames_of(match):
+    page = League().page(f"match-{match}.html")
+    return page, list(accumulate(json.loads(re.search(r'application/json">(.*?)</script>', page)[1]), or_))
 
 
 def test_the_site_publishes_nothing_private_and_fetches_nothing(site, tmp_path):
     everything = "".join(path.read_text() for path in site.iterdir())
     assert not re.search(rf"private-|Traceback|leaky\.py|{tmp_path}|https?:|<img", everything)
-    assert "{{ 7*7 }}" in everything and "leaky@1 (crash)" in everything
+    assert "{{ 7*7 }}" in everything and "leaky@1 (crash)" in words(everything)
     assert all(re.fullmatch(r"[a-z0-9-]+\.(html|css|js)", path.name) for path in site.iterdir())
 
 
@@ -77,54 +93,106 @@ def test_an_empty_league_gets_a_site(league):
     assert "Nobody is rated yet" in Path("out/index.html").read_text()
 
 
-def test_every_link_works_and_no_page_has_an_error_or_overflows_a_phone(site, browser):
-    browser.execute_cdp_cmd(
-        "Emulation.setDeviceMetricsOverride", {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": False}
-    )
-    waiting, seen = [(site / "index.html").as_uri()], set()
-    while waiting:
-        if (address := waiting.pop()) not in seen:
-            seen.add(address)
-            browser.get(address)
-            assert browser.title.endswith("Mules League")
-            assert browser.execute_script("return document.documentElement.scrollWidth <= innerWidth"), address
-            waiting += browser.execute_script("return [...document.links].map((link) => link.href)")
-    assert seen == {path.as_uri() for path in site.glob("*.html")}
-    browser.get((site / "index.html").as_uri())
-    assert f"{NASTY}@1" in browser.find_element(By.TAG_NAME, "main").text
-    assert browser.get_log("browser") == []
+def test_a_players_page_leads_to_its_losses_against_each_opponent_and_its_forfeits(league, monkeypatch):
+    league.field(a=RANDOM, b=RANDOM, c=RANDOM, leaky=LEAKY)
+    league("run-tournament", "--game", "run-mule-run", "--games", 30, "--seed", 1), league("site", "out")
+    lost = {m["match"]: m["players"] for m in league.json("matches", "--player", "a", "--lost", "--limit", 99)}
+    numbers, part = listed(page_of("a@1"), "Losses")
+    assert len(numbers) == part.count(">Replay<") == part.count('class="winner"') == 6
+    assert {name for number in numbers for name in lost[number]} == {name for table in lost.values() for name in table}
+    assert f"And {len(lost) - 6} more: {len(lost)} in all." in part
+    rank = next(row["rank"] for row in league.json("leaderboard") if row["name"] == "a")
+    assert f"Rank {rank} of 4." in words(page_of("a@1")) and f"Rank {rank} of 4" in league("show", "a").out
+    assert words(listed(page_of("leaky@1"), "Forfeits")[1]).count("leaky@1 (crash)") == 6
+
+    monkeypatch.setattr(matches, "MOST_COUNTED", 20)
+    league("site", "out")
+    assert "And more: over" in listed(page_of("a@1"), "Matches")[1]
+
+
+def test_a_players_page_says_why_it_does_not_play(league):
+    league.field(a=RANDOM, b=RANDOM, c=RANDOM)
+    league("run-tournament", "--game", "run-mule-run", "--games", 2)
+    with transaction() as session:
+        for entry in tournaments.entries(session, 1).values():
+            entry.benched = True
+    league.field(a=RANDOM + "# again", c=RANDOM + "# again"), league("site", "out")
+    assert "a@1 replaced a@2 plays in its place" in words(page_of("a@1"))
+    assert "b@1 retired" in words(page_of("b@1")) and "Rank" not in page_of("b@1") and "benched" in page_of("b@1")
+    assert "Retired." in league("show", "b").out
+
+
+def test_a_backdated_game_takes_its_place_in_the_list_and_on_a_curve_of_the_rating(league):
+    for day in (5, 5, 1):
+        league("record", "run-mule-run", "ann", "bob", "--date", f"2026-03-0{day}")
+    league("site", "out")
+    assert listed(page_of("bob"), "Matches")[0] == [2, 1, 3]
+    points = re.search(r'class="line1" points="(.*?)"', page_of("bob"))[1].split()
+    across, down = zip(*[map(float, point.split(",")) for point in points], strict=True)
+    assert across[0] < across[1] < across[2]
+    ratings = [point.rating for point in League().show("bob").games[0].curve]
+    ticks = [float(tick) for tick in re.findall(r'style="bottom:.*?">(.*?)<', page_of("bob"))]
+    assert [ticks[-1] - (ticks[-1] - ticks[0]) * y / 100 for y in down] == pytest.approx(ratings, abs=0.01)
+
+
+def test_intervals_are_written_out_and_both_close_rows_are_marked(league):
+    league("record", "run-mule-run", "ann", "bob", "cy"), league("site", "out")
+    board = words(Path("out/index.html").read_text())
+    assert re.findall(r"(\d)≈(.)", board) == [("1", "↓"), ("2", "↕"), ("3", "↑")]
+    assert all("{:.2f} to {:.2f}".format(*row.interval) in board for row in League().leaderboard())
+
+
+def test_an_update_keeps_the_earlier_replays_while_there_is_room(league, monkeypatch):
+    league.field(a=RANDOM, b=RANDOM)
+    league("run-tournament", "--game", "run-mule-run", "--games", 20, "--seed", 1), league("site", "out")
+    before = replays()
+    league("run-tournament", "--game", "run-mule-run", "--games", 20, "--seed", 2)
+    monkeypatch.setattr(build, "MAX_REPLAYS", len(before) + 8)
+    league("site", "out")
+    assert before < replays() and "match-40.html" in replays()
+    league("void", "--tournament", 1), league("site", "out")
+    assert not before & replays()
 
 
 @pytest.mark.parametrize("game", ["stubborn-mules", "run-mule-run"])
-def test_a_replay_steps_plays_and_ends_on_the_recorded_result(league, browser, game, tmp_path):
-    league.field(a=RANDOM, b=RANDOM, c=RANDOM)
+def test_a_replay_shows_a_forfeit_and_credits_the_stand_in(league, game):
+    league.field(a=RANDOM, b=RANDOM, leaky=LEAKY)
     league("run-tournament", "--game", game, "--seats", 3, "--games", 3, "--seed", 1)
-    league("replay", 1, "--html", "alone/game.html")
-    assert os.listdir("alone") == ["game.html"]
-    browser.get((tmp_path / "alone" / "game.html").as_uri())
+    match = league.json("matches", "--forfeited")[0]["match"]
+    page, frames = frames_of(match)
+    assert '"result">Forfeited (crash)<' in page and "whoever forfeits comes last" in page
+    after = [frame for frame in frames if frame["gone"]]
+    assert after[0]["caption"].startswith("leaky@1 forfeits")
+    told = " ".join(frame["caption"] for frame in after[1:-1])
+    assert told.count("leaky@1") == told.count("leaky@1's stand-in") > 0
+    assert "leaky@1's stand-in" in league("replay", match).out
+    if game == "stubborn-mules":
+        assert {frame["chances"][0] for frame in after} == {0}
 
-    def press(key):
-        browser.find_element(By.TAG_NAME, "body").send_keys(key)
-        return browser.execute_script("return [...document.querySelectorAll('.piece')].map((p) => p.style.translate)")
 
-    def text(selector):
-        return [element.text for element in browser.find_elements(By.CSS_SELECTOR, selector)]
+def test_the_graph_has_the_chances_and_the_costly_moves_of_analyse_and_the_thrown_dice_are_marked(league):
+    league.field(a=RANDOM, b=RANDOM)
+    league("run-tournament", "--game", "stubborn-mules", "--games", 2, "--seed", 1)
+    (page, frames), analysis = frames_of(1), League().analyse(1)
+    chances = [round(100 * chance) for chance in analysis.seats[0].chances]
+    assert [frame["chances"][0] for frame in frames] == [*chances, chances[-1]]
+    costly = re.findall(r"Step (\d+)</a>.*? by “(.*?)”. Better was “(.*?)”", page)
+    assert costly == [(str(move.event + 1), move.move, move.better) for move in analysis.worst_moves] != []
+    for before, frame in pairwise(frames):
+        if frame["caption"].startswith("The dice show"):
+            assert frame["dice"][: frame["kept"]] == [die for die in before["dice"] if die]
+    assert League().replay(1).story.why(League().replay(1).record) in unescape(page)
 
-    start, stepped = press(Keys.HOME), press(Keys.RIGHT)
-    assert start != stepped
-    assert text(".result") == [""] * 3
-    if game == "run-mule-run":  # a chain unfolds a step at a time
-        boards = [start, stepped, *[press(Keys.RIGHT) for _ in range(6)]]
-        assert [sum(map(str.__ne__, boards[n], boards[n + 1])) for n in range(7)] == [1] * 7
-        press(Keys.HOME), press(Keys.RIGHT)
-    assert press(Keys.LEFT) == start
-    assert (press(Keys.SPACE), text("#play")) == (stepped, ["Pause"])
-    browser.find_element(By.ID, "play").click()
-    assert text("#play") == ["Play"]
-    browser.find_element(By.ID, "scrub").click()
-    assert press("x") not in (start, stepped)
-    press(Keys.END)
-    record = league.records()[0]
-    assert text(".result") == [f"rank {r}, score {s}" for r, s in zip(record["ranks"], record["scores"], strict=True)]
-    assert text("#caption")[0].startswith(record["players"][record["ranks"].index(1)])
-    assert browser.get_log("browser") == []
+
+def test_a_replay_marks_the_arrow_that_acts_and_the_card_that_scores(league):
+    league.field(a=RANDOM, b=RANDOM)
+    league("run-tournament", "--game", "run-mule-run", "--games", 2, "--seed", 1)
+    page, frames = frames_of(1)
+    assert "Chance to win" not in page
+    for before, frame in pairwise(frames):
+        by_arrow = "arrow on" in frame["caption"] or "chooses" in frame["caption"]
+        assert bool(frame["cause"]) == by_arrow
+        if by_arrow and not frame["arrived"]:
+            assert frame["cause"] == before[before["moved"][0]]
+    first, second = re.search(r"best card, (\w+)&gt;(\w+)", page).groups()
+    assert f'class="card scores" title="{first}, then {second}"' in page

@@ -39,6 +39,12 @@ class Frame:
     opens_turn: bool = True
     picture: str = ""
     """The board as plain text, for a game that has no scene."""
+    thrown: tuple[Colour, ...] = ()
+    """Those of the dice that have just been thrown."""
+    cause: Any = None
+    """The place on the board that made a piece move, in the game's own terms."""
+    gone: tuple[int, ...] = ()
+    """The seats that have forfeited."""
 
 
 class Mark(NamedTuple):
@@ -87,29 +93,30 @@ class Story:
         self.names = names
         self.frame = self._now("The game begins.")
         """The latest."""
-        self._forfeits_told = 0
+        self._gone: tuple[int, ...] = ()
 
     def catch_up(self, codes: Sequence[int], forfeits: Sequence[Forfeit]) -> Iterator[Frame]:
         """The frames for the events and forfeits that have not been told yet."""
         while True:
             done = len(self.state.codes)
-            for forfeit in forfeits[self._forfeits_told :]:
+            for forfeit in forfeits[len(self._gone) :]:
                 if forfeit.event == done:
-                    self._forfeits_told += 1
+                    self._gone += (forfeit.seat,)
                     then = "" if ends_early(self.state.seats, forfeits) else " A stand-in plays on at random."
-                    yield self._now(f"{self.names[forfeit.seat]} forfeits ({forfeit.reason}).{then}")
+                    told = self._now(f"{self.names[forfeit.seat]} forfeits ({forfeit.reason}).{then}")
+                    yield replace(told, gone=self._gone)
             if done == len(codes):
                 return
             for frame in self._tell(self.state.rules.events[codes[done]]):
-                self.frame = frame
-                yield frame
+                self.frame = replace(frame, gone=self._gone) if self._gone else frame
+                yield self.frame
 
     def ending(self, record: Record) -> Frame:
         winners = [name for name, rank in zip(self.names, record.ranks, strict=True) if rank == 1]
         verdict = f"{winners[0]} wins." if len(winners) == 1 else f"{' and '.join(winners)} share first place."
         result = result_in_words(type(self.state.rules), self.names, record.ranks, record.scores, record.forfeits)
         caption = f"{verdict} Result: {result}"
-        return replace(self._now(caption), status="Game over")
+        return replace(self._now(caption), status="Game over", gone=self._gone)
 
     def why(self, record: Record) -> str:
         """Why the winner won, once all of the game has been told."""
@@ -126,6 +133,10 @@ class Story:
         """What the seat plays for: its mule, or its cards."""
         return ()
 
+    def scoring_holding(self, seat: int) -> int | None:
+        """Which of them gave the seat its score, once the game is over."""
+        return None
+
     def holdings_text(self, seat: int) -> Text:
         return Text("  ").join(Text(">").join(map(coloured, holding)) for holding in self.holdings(seat))
 
@@ -141,6 +152,13 @@ class Story:
         """Where in the scene each piece stands."""
         return {}
 
+    def cause_at(self, frame: Frame) -> tuple[int, int] | None:
+        """Where in the scene the frame's `cause` is."""
+        return None
+
+    def _mover(self, seat: int) -> str:
+        return f"{self.names[seat]}'s stand-in" if seat in self._gone else self.names[seat]
+
     def _why(self, winners: Sequence[int]) -> str:
         """What in the final position gave these seats the best score."""
         return ""
@@ -152,7 +170,7 @@ class Story:
         """Apply the event, and describe it."""
         seat = self.state.to_move
         self.state.apply(event)
-        caption = f"{event}." if seat is None else f"{self.names[seat]}: {event}."
+        caption = f"{event}." if seat is None else f"{self._mover(seat)}: {event}."
         return [replace(self._now(caption), seat=seat)]
 
 

@@ -12,7 +12,8 @@ from mules_league.progress import Reporter
 from mules_league.reports.leaderboard import leaderboard
 from mules_league.reports.replay import Replay
 from mules_league.site.folder import pages_in, write_files
-from mules_league.site.pages import Lists, Site, player_page, replay_page, replay_page_name
+from mules_league.site.pages import Lists, Site, player_page, replay_page_name
+from mules_league.site.replays import replay_page
 from mules_league.site.templating import ASSETS, render
 from mules_league.store import matches
 from mules_league.store.database import Session

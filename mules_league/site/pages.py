@@ -8,10 +8,11 @@ from typing import Any
 from mules_league.reports.leaderboard import LeaderboardRow, games_with_ratings
 from mules_league.reports.profile import Profile, Profiles
 from mules_league.reports.records import Records
-from mules_league.reports.replay import Replay, replay_of
+from mules_league.reports.replay import replay_of
 from mules_league.reports.standings import standings
 from mules_league.reports.tournaments import TournamentRow
 from mules_league.site.charts import Chart, chart_of
+from mules_league.site.replays import replay_page
 from mules_league.site.templating import render
 from mules_league.store import matches, tournaments
 from mules_league.store.database import Session
@@ -104,15 +105,18 @@ class Site:
         return {"Matches": self._select(tournament=number)}
 
     def lists_of_player(self, player: Player) -> dict[str, Lists]:
-        """By game. Losses and forfeits get lists of their own unless the first has every match."""
+        """By game. Losses and forfeits are listed apart where that shows more, and no list is shown twice."""
         by_game = {}
         for game in [part.game for part in self._profile(player.id).games] or self.games:
             select = partial(self._select, player.id, game=game, people=not player.is_bot)
             every = select()
-            if every.matches:
-                by_game[game] = {"Matches": every}
             if every.total != len(every.matches):
-                by_game[game] |= {"Losses": select(lost=True), "Forfeits": select(forfeited=True)}
+                losses, forfeits = select(lost=True), select(forfeited=True)
+                wider = {"Matches": every} if every != losses else {}
+                wider |= {"Losses": losses} if losses != forfeits else {}
+                by_game[game] = wider | {"Forfeits": forfeits}
+            elif every.matches:
+                by_game[game] = {"Matches": every}
         return by_game
 
     def _profile_of(self, player: int) -> Profile:
@@ -135,22 +139,3 @@ def player_page(player: Player) -> str:
 
 def replay_page_name(match: int) -> str:
     return f"match-{match}.html"
-
-
-def replay_page(replay: Replay, site: Site | None) -> str:
-    """Without a site, it stands alone."""
-    story = replay.story
-    frames = [
-        {
-            "caption": frame.caption,
-            "status": frame.status,
-            "seat": frame.seat,
-            "picture": frame.picture,
-            "at": story.points(frame),
-            "moved": frame.moved,
-            "arrived": frame.arrived,
-            "dice": [*frame.dice, *[None] * frame.in_hand],
-        }
-        for frame in replay.frames
-    ]
-    return render("replay.html", site=site, replay=replay, story=story, scene=story.scene(), frames=frames)

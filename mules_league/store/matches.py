@@ -176,13 +176,13 @@ class Selection(NamedTuple):
 
 def last_played(session: Session, wanted: Filter, limit: int) -> Selection:
     """By date, for people's games, which are entered in any order."""
-    order = col(Match.day).desc(), col(Match.id).desc()
+    order = col(Match.day).desc(), col(Match.position).desc(), col(Match.id).desc()
     rows = session.connection().execute(_of_players(select(Match), wanted).order_by(*order).limit(limit))
     return Selection(list(rows), count(session, wanted))  # type: ignore[arg-type]
 
 
 def varied(session: Session, wanted: Filter, limit: int) -> Selection:
-    """The last match at each of the latest tables, since a tournament plays long runs at one. For one player at most."""
+    """The last match at each table, since a tournament plays long runs at one. It takes one player at most."""
     (query,) = _newest_first(session, select(Match.id, Match.players), wanted)
     recent, run = query.limit(MOST_COUNTED + 1).subquery(), session.connection().execute
     seatings = run(select(func.max(recent.c.id), recent.c.players, func.count()).group_by(recent.c.players)).all()

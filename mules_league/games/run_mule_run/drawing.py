@@ -7,7 +7,7 @@ from rich.text import Text
 
 from mules_league.games.protocol import Colour, Event
 from mules_league.games.run_mule_run.board import LANES, LEFT, Space, spaces_in
-from mules_league.games.run_mule_run.rules import MUD_DRIES_AFTER, MULES, RunMuleRunState, Stop
+from mules_league.games.run_mule_run.rules import MUD_DRIES_AFTER, MULES, Card, RunMuleRunState, Stop
 from mules_league.games.story import ORDINALS, STYLES, Frame, Mark, Scene, Story, coloured, token
 from mules_league.text import counted
 
@@ -27,7 +27,10 @@ class RunMuleRunStory(Story):
         "[R] is the red mule. Landing on r↑ or r↓ moves red on, up or down the screen;\n"
         "w moves the last mule. The card red>blue bets on red first and blue second."
     )
-    guide = "An arrow moves the mule of its letter; W moves the last. Cards bet on first and second. Brown is mud."
+    guide = (
+        "An arrow moves the mule of its letter, and W moves the last; a ring marks the arrow that acts. Brown is mud. "
+        "Cards bet on first and second, and at the end a frame marks the one that scores."
+    )
     holdings_are = "your cards"
     arrivals = "Podium"
     secret = True
@@ -35,6 +38,15 @@ class RunMuleRunStory(Story):
 
     def holdings(self, seat: int) -> Sequence[Sequence[Colour]]:
         return self.state.hands[seat]
+
+    def scoring_holding(self, seat: int) -> int | None:
+        if not self.state.is_over or seat in self._gone:
+            return None
+        points, card = self._best_card(seat)
+        return self.state.hands[seat].index(card) if points else None
+
+    def _best_card(self, seat: int) -> tuple[int, Card]:
+        return max((card.points(*self.state.podium[:2]), card) for card in self.state.hands[seat])
 
     def _now(self, caption: str) -> Frame:
         status = f"Turn {self.state.turns + 1}"
@@ -45,7 +57,9 @@ class RunMuleRunStory(Story):
     def _tell(self, event: Event) -> list[Frame]:
         state, frames = self.state, []
         frame = replace(self._now(""), seat=state.to_move, opens_turn=not state.at_white_arrow)
-        cause = f"{self.names[state.to_move or 0]} {'chooses to move' if state.at_white_arrow else 'moves'}"
+        if state.at_white_arrow:
+            frame = replace(frame, cause=state.chain[-1].to)
+        cause = f"{self._mover(state.to_move or 0)} {'chooses to move' if state.at_white_arrow else 'moves'}"
         state.apply(event)
         for step in state.chain:
             pieces, arrived = {**frame.pieces, step.mule: step.to}, frame.arrived
@@ -55,7 +69,7 @@ class RunMuleRunStory(Story):
                 del pieces[step.mule]
                 arrived += (step.mule,)
             frames.append(replace(frame, caption=caption, pieces=pieces, arrived=arrived, moved=(step.mule,)))
-            frame = replace(frames[-1], opens_turn=False)
+            frame = replace(frames[-1], opens_turn=False, cause=step.to)
             cause = f"The {state.board.arrows[step.to].colour or 'white'} arrow on {step.to} moves"
         if state.stop is not Stop.GAME_OVER:
             end = f"The chain stops: {state.stop.value}." if state.stop else "A white arrow, and mules tie for last."
@@ -66,7 +80,7 @@ class RunMuleRunStory(Story):
         first, second = self.state.podium[:2]
         sentences = [f"{first.title()} came first and {second} second."]
         for seat in winners:
-            points, card = max((card.points(first, second), str(card)) for card in self.state.hands[seat])
+            points, card = self._best_card(seat)
             best = f"{self.names[seat]}'s best card, {card}, has {_RIGHT[points]}: {counted(points, 'point')}."
             sentences.append(best)
         return " ".join(sentences)
@@ -120,6 +134,9 @@ class RunMuleRunStory(Story):
     def points(self, frame: Frame) -> dict[Colour, tuple[int, int]]:
         racing = {mule: _point(space) for mule, space in frame.pieces.items()}
         return racing | {mule: self._podium(place) for place, mule in enumerate(frame.arrived)}
+
+    def cause_at(self, frame: Frame) -> tuple[int, int] | None:
+        return _point(frame.cause) if frame.cause else None
 
     def _podium(self, place: int) -> tuple[int, int]:
         x, y = _point(Space(self.state.board.goal_row, 2 + 3 * place))

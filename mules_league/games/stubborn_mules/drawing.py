@@ -1,5 +1,6 @@
 """Telling and drawing Stubborn Mules."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -20,7 +21,7 @@ class StubbornMulesStory(Story):
         "came home first wins. On your turn, throw at least one of the dice again; then all three count."
     )
     legend = "A colour on one die goes 1 forward, on two 1 back, and on three 3 forward."
-    guide = f"{legend} Mules have ears, and shepherds are square."
+    guide = f"{legend} Mules have ears, and shepherds are square. The dice that were just thrown have a frame."
     holdings_are = "your mule"
     arrivals = "Home"
     state: StubbornMulesState
@@ -40,7 +41,7 @@ class StubbornMulesStory(Story):
         state.apply(event)
         if before.to_move is not None:
             self._roller = before.to_move
-        name = self.names[self._roller]
+        name = self._mover(self._roller)
         if isinstance(event, Reroll):
             return [replace(self._now(f"{name} picks up {', '.join(event.dice)}."), seat=self._roller)]
         if isinstance(event, Home):
@@ -54,7 +55,8 @@ class StubbornMulesStory(Story):
             sentences.append("Everyone turns for home.")
         moved = (*arrivals, *[piece for piece, at in state.positions.items() if at != before.positions[piece]])
         frame = self._now(" ".join(filter(None, sentences)))
-        return [replace(frame, moved=moved, seat=self._roller, opens_turn=not before.codes)]
+        thrown = tuple((Counter(state.dice) - Counter(before.dice)).elements())
+        return [replace(frame, moved=moved, thrown=thrown, seat=self._roller, opens_turn=not before.codes)]
 
     def _why(self, winners: Sequence[int]) -> str:
         state, name = self.state, self.names[winners[0]]
