@@ -152,6 +152,7 @@ def test_an_update_keeps_the_earlier_replays_while_there_is_room(league, monkeyp
     assert before < replays() and "match-40.html" in replays()
     league("void", "--tournament", 1), league("site", "out")
     assert not before & replays()
+    assert "(void)" in League().page("match-1.html")
 
 
 @pytest.mark.parametrize("game", ["stubborn-mules", "run-mule-run"])

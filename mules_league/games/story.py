@@ -123,7 +123,8 @@ class Story:
         gone = [self.names[forfeit.seat] for forfeit in record.forfeits]
         forfeited = f"{' and '.join(gone)} forfeited, and whoever forfeits comes last." if gone else ""
         winners = [seat for seat, rank in enumerate(record.ranks) if rank == 1]
-        on_merit = self.state.is_over and record.scores[winners[0]] == max(record.scores)
+        stand_in_won = self.state.rules.one_winner and record.scores[winners[0]] < max(record.scores)
+        on_merit = self.state.is_over and len(gone) < self.state.seats and not stand_in_won
         return " ".join(filter(None, (self._why(winners) if on_merit else "", forfeited)))
 
     def frames(self, record: Record) -> list[Frame]:
@@ -160,7 +161,7 @@ class Story:
         return f"{self.names[seat]}'s stand-in" if seat in self._gone else self.names[seat]
 
     def _why(self, winners: Sequence[int]) -> str:
-        """What in the final position gave these seats the best score."""
+        """What in the final position gave these seats the best score of those still playing."""
         return ""
 
     def _now(self, caption: str) -> Frame:

@@ -28,10 +28,12 @@ def replay_of(session: Session, number: int, reader: matches.Reader | None = Non
     match, reader = matches.get(session, number), reader or matches.Reader(session)
     rules, record = reader.rules(match), reader.record(match)
     check_event(number, record, event)
-    story = rules.story(rules.start(record.deal), [players.get(session, player).label for player in match.players])
-    heading = f"Match {number}: {rules.title}, {match.day}" + (" (void)" if match.voided else "")
-    replay, told = Replay(heading, story, record, [story.frame], [None]), 0
+    names = [players.get(session, player).label for player in match.players]
+    counts = matches.count(session, matches.Filter(void=False, numbers=[number]))
+    heading = f"Match {number}: {rules.title}, {match.day}" + ("" if counts else " (void)")
     with checked_replay(number):
+        story = rules.story(rules.start(record.deal), names)
+        replay, told = Replay(heading, story, record, [story.frame], [None]), 0
         for frame in story.catch_up(record.codes, record.forfeits):
             done = len(story.state.codes)
             if done < event or (done == event and frame is story.frame):  # a forfeit at `event` is still told

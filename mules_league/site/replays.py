@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -57,7 +56,9 @@ def replay_page(replay: Replay, site: Site | None) -> str:
 
 
 def _frame(story: Story, frame: Frame) -> dict[str, Any]:
-    kept = Counter(frame.dice) - Counter(frame.thrown)
+    kept = list(frame.dice)
+    for die in frame.thrown:
+        kept.remove(die)
     return {
         "caption": _in_reading_order(frame.caption, story.names),
         "status": frame.status,
@@ -65,14 +66,16 @@ def _frame(story: Story, frame: Frame) -> dict[str, Any]:
         "picture": frame.picture,
         "moved": frame.moved,
         "arrived": frame.arrived,
-        "dice": [*kept.elements(), *frame.thrown, *[None] * frame.in_hand],
-        "kept": kept.total(),
+        "dice": [*kept, *frame.thrown, *[None] * frame.in_hand],
+        "kept": len(kept),
         "cause": story.cause_at(frame),
         "gone": frame.gone,
     } | {str(piece): point for piece, point in story.points(frame).items()}
 
 
 def _in_reading_order(text: str, names: Sequence[str]) -> str:
+    if text.isascii():
+        return text
     any_name = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
     return re.sub(any_name, lambda name: isolated(name[0]), text)
 

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -41,7 +41,6 @@ def render(template: str, **values: Any) -> str:
     return _templates().get_template(template).render(values)
 
 
-@lru_cache(maxsize=1000)
 def isolated(name: str) -> str:
     """What <bdi> does, for plain text: a right-to-left name then leaves the words around it in their order."""
     right_to_left = any(unicodedata.bidirectional(letter) in ("R", "AL", "AN") for letter in name)

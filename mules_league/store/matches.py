@@ -156,7 +156,7 @@ def latest(session: Session, wanted: Filter, limit: int) -> list[Match]:
     return [found[number] for number in sorted(found, reverse=True)[:limit]]
 
 
-def _newest_first(session: Session, query: Select[Any], wanted: Filter) -> list[Select[Any]]:
+def _newest_first(session: Session, query: Any, wanted: Filter) -> list[Any]:
     """One query for each of the players, since each then reads only as far back as it must."""
     query = query.where(*wanted.conditions())
     if not wanted.players:

@@ -13,7 +13,7 @@ from mules_league.text import counted
 
 _RIGHT = ("nothing right", "the second right", "the two swapped", "the first right", "both places right")
 _ROWS_A_LINE = 25
-_ROW, _LANE, _MARGIN = 30, 44, 54
+_ROW, _LANE, _MARGIN = 30, 44, 58
 
 
 class RunMuleRunStory(Story):

@@ -10,7 +10,8 @@ from mules_league.games.protocol import Colour, Event
 from mules_league.games.story import ORDINALS, STYLES, Frame, Mark, Scene, Story, coloured, token
 from mules_league.games.stubborn_mules.rules import Home, Reroll, StubbornMulesState
 
-_STEP, _MARGIN = 50, 34
+_STEP, _MARGIN = 40, 34
+_Y = {piece: 66 + 50 * lane for lane, piece in enumerate(Colour)}
 
 
 class StubbornMulesStory(Story):
@@ -96,22 +97,18 @@ class StubbornMulesStory(Story):
 
     def scene(self) -> Scene:
         track = self.state.track
-        scene = Scene(_x(track) + _MARGIN, _y(Colour.PURPLE) + _MARGIN)
+        scene = Scene(_x(track) + _MARGIN, _Y[Colour.PURPLE] + _MARGIN)
         scene.bands = [(_x(at) - _STEP // 2, _STEP, kind) for at, kind in ((-1, "goal"), (track, "turn"))]
         scene.marks.append(Mark(_x(-1), 16, "label", "home"))
         for field in range(track + 1):
             scene.marks.append(Mark(_x(field), 16, "label", str(field)))
-            scene.marks += [Mark(_x(field), _y(piece), f"space {piece}") for piece in Colour]
+            scene.marks += [Mark(_x(field), _Y[piece], f"space {piece}") for piece in Colour]
         scene.pieces = {piece: "mule" if piece in self.state.mules else "shepherd" for piece in Colour}
         return scene
 
     def points(self, frame: Frame) -> dict[Colour, tuple[int, int]]:
-        return {piece: (_x(frame.pieces.get(piece, -1)), _y(piece)) for piece in Colour}
+        return {piece: (_x(frame.pieces.get(piece, -1)), _Y[piece]) for piece in Colour}
 
 
 def _x(field: int) -> int:
     return _MARGIN + (field + 1) * _STEP
-
-
-def _y(piece: Colour) -> int:
-    return 60 + list(Colour).index(piece) * _STEP

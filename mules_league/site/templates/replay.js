@@ -54,17 +54,15 @@
     follow();
   }
 
-  // A long board keeps its size and scrolls, to the piece that moved last.
+  // A long board keeps its size, and scrolls to the pieces that moved last.
   function follow() {
-    const piece = frames.slice(0, at + 1).findLast((frame) => frame.moved.length)?.moved[0] ?? all(".piece")[0]?.id;
-    if (!piece) return;
-    const point = new DOMPoint(...frames[at][piece]).matrixTransform($("course").getScreenCTM());
+    const moved = frames.slice(0, at + 1).findLast((frame) => frame.moved.length)?.moved;
     const box = $("view").getBoundingClientRect();
-    const toMiddle = (value, start, size) => {
-      const off = value - start - size / 2;
-      return Math.abs(off) > size * 0.35 ? off : 0;
-    };
-    $("view").scrollBy(toMiddle(point.x, box.x, box.width), toMiddle(point.y, box.y, box.height));
+    const outside = (value, start, size) => value - Math.max(start + size / 5, Math.min(value, start + size - size / 5));
+    for (const piece of moved ?? all(".piece").map((piece) => piece.id)) {
+      const point = new DOMPoint(...frames[at][piece]).matrixTransform($("course").getScreenCTM());
+      $("view").scrollBy(outside(point.x, box.x, box.width), outside(point.y, box.y, box.height));
+    }
   }
 
   const stepInAddress = () => Number(location.hash.match(/^#step=(\d+)$/)?.[1] ?? 0);
