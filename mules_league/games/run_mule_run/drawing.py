@@ -114,7 +114,7 @@ class RunMuleRunStory(Story):
     def scene(self) -> Scene:
         board = self.state.board
         goal_x, _ = _point(Space(board.goal_row, 0))
-        scene = Scene(goal_x + 100, _point(Space(0, 6))[1] + 30, pieces=dict.fromkeys(MULES, "mule"))
+        scene = Scene(goal_x + 108, _point(Space(0, 6))[1] + 30, pieces=dict.fromkeys(MULES, "mule"))
         mud_x = _point(Space(min(board.mud_from_row, board.goal_row), 0))[0] - _ROW // 2
         scene.bands = [(mud_x, goal_x - _ROW // 2 - mud_x, "mud"), (goal_x - _ROW // 2, _ROW + 8, "goal")]
         scene.marks += [Mark(14, _point(Space(0, lane))[1], "label", letter) for lane, letter in enumerate(LANES)]
