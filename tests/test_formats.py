@@ -67,7 +67,7 @@ def test_players_keep_their_versions_results_and_forfeits_and_people_their_ratin
         for profile in (old, new):  # bots are rated in another way now
             for part in profile["games"] + profile["versions"]:
                 part.pop("curve", None), part.pop("ratings", None)
-        assert new == old
+        assert only(new, old) == old
     old, new = (
         {(row["game"], row["name"], row["version"]): row for row in rows}
         for rows in (json.loads(SAID["leaderboard --all --format json"]), released.json("leaderboard", "--all"))

@@ -4,6 +4,7 @@ Commands import the library and the views when they run, so that `--help` and co
 """
 
 import gc
+import os
 import sys
 from collections.abc import Sequence
 
@@ -13,6 +14,8 @@ from mules_league.errors import LeagueError, UsageError
 def main() -> None:
     # Start-up makes many objects and no garbage, so early collections, and the last one, only cost time.
     gc.set_threshold(200_000)
+    # The matrices are small and the cores are the bots', so numpy's threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         run(sys.argv[1:])
