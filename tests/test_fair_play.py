@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -139,6 +140,28 @@ def test_a_bot_that_the_system_kills_does_not_forfeit(launcher):
 
     with pytest.raises(SandboxError, match="The system killed"):
         Block(conditions_for(RMR, Settings(), True), [bot, bot], "seed", 2).run(launcher, kill_the_bots)
+
+
+@pytest.mark.parametrize("lost", ["weights", "brain.py", "bot.py"])
+def test_a_bot_that_has_lost_a_file_does_not_forfeit_and_is_unpacked_again(launcher, lost):
+    bot = text("from brain import choose\nopen('weights')", **{"brain.py": RANDOM, "weights": ""})
+    whole = block(launcher, bot, bot).games
+    os.unlink(f"{launcher.unpack(bot.key()).folder}/{lost}")
+    with pytest.raises(SandboxError, match="removed a bot's files"):
+        block(launcher, bot, bot)
+    assert block(launcher, bot, bot).games == whole
+
+
+@pytest.mark.parametrize("lost", ["*/*/weights", "*/*.compiled", "*"])
+def test_a_block_is_played_again_after_a_clean_up_of_the_temporary_folder(monkeypatch, tmp_path, lost):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    bot = text(f"open('weights')\n{RANDOM}", weights="")
+    task = Block(conditions_for(RMR, Settings(), True), [bot.key()] * 2, "seed", 2)
+    with closing(LocalPool(1)) as pool:
+        pool.submit(task, {bot.key(): bot}).result()
+        (path,) = tmp_path.glob(lost)
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+        assert forfeits(msgpack.decode(pool.submit(task, {bot.key(): bot}).result(), type=BlockResult)) == []
 
 
 def limited(league, kind, soft, hard, *words):

@@ -155,6 +155,52 @@ def test_a_library_that_cannot_be_shared_is_imported_by_each_process(site, late_
     assert plays(late_launcher(), text(f"{bot}\n{FIRST}", **{"vendor/odd.py": "MINE = True"}), load_time=1)
 
 
+def test_a_bot_can_have_its_server_import_only_installed_libraries(site, late_launcher):
+    for module in ("honest", "test/__init__", "tool/__init__", "tool/__main__"):
+        write(site / f"{module}.py", "")
+    refused = ["this", "test", "mules_league.names_of_nothing", "tool.__main__", "missing", ".honest"]
+    ready = json.dumps({"type": "Ready", "games": None, "libraries": [*refused, "honest"]}).encode()
+    bot = f"""import os, sys
+if "honest" not in sys.modules:
+    os.write(4, {ready})
+    os.read(3, 1)
+assert not sys.modules.keys() & {refused}
+"""
+    assert plays(late_launcher(), text(bot + FIRST))
+
+
+def test_a_library_server_reads_no_bot_with_other_libraries_and_signals_no_group(site, late_launcher):
+    write(site / "plain.py", "")
+    launcher = late_launcher()
+    rivals = [text(FIRST), text(f"import plain\n{FIRST}")]
+    assert all(plays(launcher, rival) for rival in rivals)
+    unpacked = [launcher.unpack(rival.key()) for rival in rivals]
+    paths = [path for rival in unpacked for path in (f"{rival.folder}/bot.py", rival.cache, f"{rival.folder}/..")]
+    library = f"""import ctypes, os
+IMPORTED_BY, WORKED = os.getpid(), []
+for call, *arguments in [(os.kill, -os.getpid(), 0)] + [(os.open, path, os.O_RDONLY) for path in {paths}]:
+    try:
+        call(*arguments)
+        WORKED.append(arguments)
+    except OSError:
+        pass
+if ctypes.CDLL(None).prctl(15, b"a new name", 0, 0, 0) == 0:
+    WORKED.append("prctl")
+"""
+    write(site / "nosy.py", library)
+    bot = "import nosy, os\ndef choose(view):\n    assert nosy.IMPORTED_BY == os.getppid()\n"
+    assert plays(launcher, text(f"{bot}    assert not nosy.WORKED, nosy.WORKED\n    return view.legal_moves[0]"))
+
+
+def test_bots_with_the_same_libraries_share_a_server_even_after_making_room(site, late_launcher, monkeypatch):
+    monkeypatch.setattr(launching, "MOST_UNPACKED", 0)
+    write(site / "plain.py", "")
+    bots = [text(f"import os, plain\ndef choose(view):\n    raise ValueError(os.getppid())  # {n}") for n in range(10)]
+    launcher = late_launcher()
+    (told,) = {trial(launcher, bot).forfeit.detail.splitlines()[0] for bot in (*bots, bots[0])}
+    assert "ValueError" in told
+
+
 def test_bots_at_one_table_keep_their_servers_however_many_there_are(site, late_launcher, monkeypatch):
     monkeypatch.setattr(launching, "MOST_LIBRARY_SERVERS", 1)
     for name in "abc":

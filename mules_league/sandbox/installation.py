@@ -20,6 +20,9 @@ from mules_league.games import GAMES
 PACKAGE = Path(mules_league.__file__).parent
 _SITE_NAMES = ("site-packages", "dist-packages")
 _MARKS_OF_A_PROJECT = ("pyproject.toml", "setup.py", ".git", ".league")
+_MODULE = re.compile(r"(?!.*__main__)\w+(\.\w+)*", re.ASCII)
+_STANDARD = os.path.dirname(os.__file__)
+_STANDARD_FOLDERS = (_STANDARD, os.path.realpath(f"{_STANDARD}/lib-dynload"))
 
 
 class Installation(NamedTuple):
@@ -41,10 +44,18 @@ class Installation(NamedTuple):
                 places |= _place(name, find_spec(name))
         return cls(list(map(str, sites)), places | {"mules_league": str(PACKAGE)}, GAMES.installed)
 
+    def is_library(self, module: str) -> bool:
+        """Whether the name lies in an installed package, other than the league. Nothing is imported to find out."""
+        package = module.partition(".")[0]
+        if not _MODULE.fullmatch(module) or package == "mules_league" or package in sys.stdlib_module_names:
+            return False
+        if PathFinder.find_spec(package, _STANDARD_FOLDERS):  # the list of names leaves out some, such as `test`
+            return False
+        return package in self.places or PathFinder.find_spec(package, self.sites) is not None
+
     def readable(self) -> tuple[list[str], list[str]]:
         """The paths that a bot may read with all that is in them, and the folders that it may only list."""
-        standard = os.path.dirname(os.__file__)
-        whole, listed = [standard, os.path.realpath(f"{standard}/lib-dynload"), *self.sites], []
+        whole, listed = [*_STANDARD_FOLDERS, *self.sites], []
         places = [Path(place) for place in self.places.values()]
         while places:
             place = places.pop()

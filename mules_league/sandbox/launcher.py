@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import shutil
 import sys
 import tempfile
@@ -29,7 +28,6 @@ MOST_UNPACKED = 2**30
 MOST_LIBRARY_SERVERS = 6
 _ALWAYS_KEPT = 8
 """The latest bots, which is more than a table holds."""
-_MODULE = re.compile(r"(?!.*__main__)\w+(\.\w+)*", re.ASCII)
 
 
 def unavailable(cause: str) -> SandboxError:
@@ -40,14 +38,13 @@ def unavailable(cause: str) -> SandboxError:
 
 
 class Unpacked(NamedTuple):
+    key: str
     folder: str
     filename: str
+    files: tuple[str, ...]
     size: int
     with_numpy: bool
-
-    @property
-    def cache(self) -> str:
-        return f"{self.folder}.compiled"
+    cache: str
 
 
 class _Kind(NamedTuple):
@@ -67,7 +64,9 @@ class Launcher:
         self._fetch = fetch or self._added.__getitem__
         self._installation = installation or Installation.find()
         self._bots: dict[str, Unpacked] = {}
-        self._libraries: dict[Unpacked, tuple[str, ...]] = {}
+        self._libraries: dict[str, tuple[str, ...]] = {}
+        self._shared_folders: dict[tuple[str, ...], str] = {}
+        """By their libraries, where bots lie. A fork can read no more than its server, so that server reads this."""
         self._servers: dict[_Kind, ForkServer] = {}
         self._unshareable: set[_Kind] = set()
         self._closing = ExitStack()
@@ -93,9 +92,18 @@ class Launcher:
         self._bots[key] = self._bots.pop(key) if key in self._bots else self._unpack(key)  # the latest comes last
         return self._bots[key]
 
+    def check_files(self, bot: Unpacked) -> None:
+        """A bot that has lost a file is not to blame for failing. It is unpacked again when it is next needed."""
+        if not all(os.path.exists(f"{bot.folder}/{name}") for name in bot.files):
+            self._bots.pop(bot.key, None)
+            raise SandboxError(
+                f"Something removed a bot's files from {tempfile.gettempdir()} while it played. "
+                "Set TMPDIR to a folder that nothing cleans up."
+            )
+
     def server_for(self, bot: Unpacked, conditions: Conditions) -> ForkServer:
         limits.check_inherited(conditions)
-        kind = _Kind(bot.with_numpy, self._libraries.get(bot, ()), conditions.memory, conditions.sandboxed)
+        kind = _Kind(bot.with_numpy, self._libraries.get(bot.key, ()), conditions.memory, conditions.sandboxed)
         if kind.libraries and kind not in self._unshareable:
             if server := self._servers.pop(kind, None) or self._library_server(kind, conditions.load_time):
                 self._servers[kind] = server
@@ -106,12 +114,18 @@ class Launcher:
             self._servers[kind] = self._start(bot.with_numpy)
         return self._servers[kind]
 
-    def learn(self, bot: Unpacked, libraries: list[str]) -> bool:
-        """Take a bot's word for what it imports, the first time. Gives whether that calls for another server."""
-        if bot in self._libraries:
+    def learn(self, bot: Unpacked, names: list[str]) -> bool:
+        """Note the libraries among what a bot says it imports, once. Gives whether that calls for another server."""
+        if bot.key in self._libraries:
             return False
-        self._libraries[bot] = tuple(filter(_MODULE.fullmatch, libraries))
-        return bool(self._libraries[bot])
+        libraries = self._libraries[bot.key] = tuple(filter(self._installation.is_library, names))
+        if not libraries:
+            return False
+        if libraries not in self._shared_folders:
+            self._shared_folders[libraries] = tempfile.mkdtemp(dir=os.path.dirname(bot.folder))
+        moved = self._bots[bot.key] = bot._replace(folder=f"{self._shared_folders[libraries]}/{bot.key}")
+        os.rename(bot.folder, moved.folder)
+        return True
 
     def close(self) -> None:
         self._closing.close()
@@ -131,9 +145,9 @@ class Launcher:
         idle = [other for other in running if not self._servers[other].children]
         if idle and len(running) >= MOST_LIBRARY_SERVERS:
             self._servers.pop(idle[0]).close()
-        server, scratch = self._start(kind.with_numpy), self._first_server(kind.with_numpy).scratch
+        server = self._start(kind.with_numpy)
         filter = self.confinement.server_filter() if kind.sandboxed else None
-        ruleset = self.confinement.ruleset(scratch) if kind.sandboxed else []
+        ruleset = self.confinement.ruleset(self._shared_folders[kind.libraries]) if kind.sandboxed else []
         is_loaded = server.preload(Preload(kind.libraries, kind.memory, filter), ruleset, seconds)
         for descriptor in ruleset:
             os.close(descriptor)
@@ -143,9 +157,12 @@ class Launcher:
         source = self._fetch(key)
         with_numpy = source.mentions_numpy()
         scratch = self._first_server(with_numpy).scratch
-        bot = Unpacked(f"{scratch}/{key}", source.filename, source.size(), with_numpy)
+        parent = self._shared_folders.get(self._libraries.get(key, ()), scratch)
+        folder, cache = f"{parent}/{key}", f"{scratch}/{key}.compiled"
+        bot = Unpacked(key, folder, source.filename, tuple(source.files), source.size(), with_numpy, cache)
         try:
             self._make_room(min(MOST_UNPACKED, shutil.disk_usage(scratch).free // 10) - bot.size)
+            Path(bot.folder).mkdir(exist_ok=True)  # not its parent: a server could not read one that was made again
             source.unpack(Path(bot.folder))
             Path(bot.cache).touch()
         except OSError as error:
@@ -160,6 +177,6 @@ class Launcher:
         while kept > most and len(self._bots) > _ALWAYS_KEPT:
             bot = self._bots.pop(next(iter(self._bots)))
             kept -= bot.size
-            shutil.rmtree(bot.folder)
+            shutil.rmtree(bot.folder, ignore_errors=True)
             with suppress(FileNotFoundError):
                 os.unlink(bot.cache)

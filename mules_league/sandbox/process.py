@@ -58,7 +58,7 @@ class BotProcess:
 
     def __init__(self, launcher: Launcher, bot: Unpacked, conditions: Conditions) -> None:
         self._server = launcher.server_for(bot, conditions)
-        self._patrol = launcher.patrol
+        self._launcher, self._bot, self._patrol = launcher, bot, launcher.patrol
         self._conditions = conditions
         self._moves = _moves_by_answer(conditions.game)
         confinement = launcher.confinement if conditions.sandboxed else None
@@ -256,6 +256,7 @@ class BotProcess:
     def _fail(self, reason: Reason, detail: str) -> NoReturn:
         self.failed = True
         self.close()
+        self._launcher.check_files(self._bot)
         raise Fault(reason, printable(detail))
 
     def _fail_on(self, answer: bytes) -> NoReturn:

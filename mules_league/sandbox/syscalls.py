@@ -24,11 +24,9 @@ _HARMLESS = """
     getpid gettid getppid getuid geteuid getgid getegid getrandom uname sysinfo exit exit_group
 """
 _LOOKS_AT_PATHS = "stat lstat newfstatat statx access faccessat faccessat2 chdir"
-_TO_SERVE = """
-    recvmsg sendto wait4 kill tgkill set_robust_list close_range prctl capset seccomp landlock_restrict_self
-"""
+_TO_SERVE = "recvmsg sendto wait4 tgkill set_robust_list close_range capset seccomp landlock_restrict_self"
 _NOT_PLAIN_READING = os.O_ACCMODE | os.O_CREAT | os.O_TRUNC | os.O_PATH | (os.O_TMPFILE & ~os.O_DIRECTORY)
-_NEGATIVE = 0x8000_0000  # the ids of other processes' clocks
+_NEGATIVE = 0x8000_0000  # the ids of other processes' clocks, and of groups of processes
 _PRIVATE_FUTEX_WAIT_OR_WAKE = (128, 129, 137)
 _MAP_GROWSDOWN = 0x100
 _FORK_FLAGS = 0x0120_00FF  # CLONE_CHILD_SETTID, CLONE_CHILD_CLEARTID and the signal: no thread and no namespace
@@ -59,6 +57,8 @@ def for_server() -> bytes:
     return _allow_list(
         ("prlimit64", _is(0, 0)),
         ("clone", _masked(0, 0xFFFF_FFFF & ~_FORK_FLAGS)),
+        ("kill", _masked(0, _NEGATIVE)),
+        *[("prctl", _is(0, option)) for option in kernel.PRCTL_OPTIONS],
         *[(name,) for name in _TO_SERVE.split()],
     )
 
