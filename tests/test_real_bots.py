@@ -83,6 +83,10 @@ def choose(view):
         ("import tempfile; tempfile.NamedTemporaryFile()", "Keep data in memory"),
         ("import os; os.mkdir('cache')", "may not write files"),
         ("import sqlite3; sqlite3.connect('new.db')", "may only read a database"),
+        ("import resource; resource.setrlimit(resource.RLIMIT_STACK, (2**29, -1))", "`sys.setrecursionlimit` is"),
+        ("import mmap; mmap.mmap(-1, 4096)", "flags=mmap.MAP_PRIVATE"),
+        ("from mmap import mmap; f = open('bot.py'); mmap(f.fileno(), 0)", "access=mmap.ACCESS_READ"),
+        ("import os; os.nice(1)", "change how the system runs it"),
         ("import socket; socket.socket()", "may not use the network"),
         (f"open({__file__!r})", "may read only its own folder"),
     ],
@@ -90,6 +94,34 @@ def choose(view):
 def test_what_is_refused_names_the_rule_and_another_way(launcher, code, advice):
     forfeit = trial(launcher, text(code)).forfeit
     assert advice in forfeit.detail.splitlines()[1], forfeit.detail
+
+
+def test_the_advice_on_recursion_and_mapping_works(launcher):
+    bot = """import mmap, sys
+sys.setrecursionlimit(10**6)
+def depth(n): return n and 1 + depth(n - 1)
+assert depth(200_000) == 200_000
+mmap.mmap(-1, 4096, flags=mmap.MAP_PRIVATE)[0] = 1
+with open("bot.py") as file:
+    assert mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)[:6] == b"import"
+"""
+    assert plays(launcher, text(bot + FIRST))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "raise ValueError('cannot allocate the budget among moves')",
+        "raise RuntimeError('my table is out of memory')",
+        "assert False, 'Operation not permitted'",
+        "{}['unable to allocate a move']",
+        "import os; print('budget allocation failed'); os._exit(1)",
+    ],
+)
+def test_a_bots_own_words_are_not_taken_for_a_limit_or_a_rule(launcher, code):
+    forfeit = trial(launcher, text(code)).forfeit
+    assert forfeit.reason == "crash"
+    assert "A bot may" not in forfeit.detail
 
 
 @pytest.fixture
@@ -215,13 +247,15 @@ def test_bots_at_one_table_keep_their_servers_however_many_there_are(site, late_
     "library",
     [
         "raise ImportError('libbig.so: failed to map segment from shared object')",
+        'raise RuntimeError("DefaultCPUAllocator: can\'t allocate memory: you tried to allocate 4000 bytes")',
         "import os\nos.write(2, b'OpenBLAS error: Memory allocation still failed after 10 retries')\nos._exit(1)",
         "import builtins\nbuiltins.kept = kept = []\ntry:\n    while True: kept.append(bytes(100_000))\n"
         "except MemoryError:\n    kept.pop()\nraise SystemError('error return without exception set')",
     ],
 )
-def test_running_out_of_memory_is_called_that_in_whatever_words_a_library_fails(launcher, library):
-    assert trial(launcher, text("import library", **{"library.py": library}), memory=16).forfeit.reason == "memory"
+def test_running_out_of_memory_is_called_that_in_whatever_words_a_library_fails(site, late_launcher, library):
+    write(site / "library.py", library)
+    assert trial(late_launcher(), text("import library"), memory=16).forfeit.reason == "memory"
 
 
 @pytest.mark.parametrize(("folder", "project"), [("", "my_lib"), ("", "another_name"), ("src", "another_name")])
