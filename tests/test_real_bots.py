@@ -5,6 +5,7 @@ import json
 import shutil
 import sqlite3
 import subprocess
+import sysconfig
 from contextlib import closing
 
 import numpy as np
@@ -33,12 +34,59 @@ def plays(launcher, bot, **settings):
         ("from bot import choose", {"bot/__init__.py": "from .brain import choose", "bot/brain.py": FIRST}),
         ("from bot.brain import choose", {"bot/brain.py": FIRST}),
         ("from .bot.brain import choose", {"bot/brain.py": FIRST}),
+        ("import sys\nsys.path.insert(0, '.')\nfrom bot.brain import choose", {"bot/brain.py": FIRST}),
         (FIRST, {"bot/__init__.py": ""}),
         (f"N = 1\nimport helper\n{FIRST}", {"helper.py": "from bot import N", "bot/weights": ""}),
     ],
 )
 def test_a_bots_modules_can_be_laid_out_in_the_usual_ways(launcher, bot, files):
     assert plays(launcher, text(bot, **files))
+
+
+@pytest.mark.parametrize(
+    "bot",
+    [
+        "import cfg as a\nfrom . import cfg as b",
+        "from . import cfg as a\nimport cfg as b",
+        "import pack.part as a\nfrom .pack import part as b",
+        "from .pack.part import TABLE as a\nfrom pack.part import TABLE as b",
+        "from .plain import part as a\nimport plain.part as b",
+        "import cfg as a\nfrom helper import cfg as b",
+        "a = pack = []\nimport pack.part as _\nb = pack",
+    ],
+)
+def test_a_module_is_loaded_once_however_it_is_named(either_kernel, launcher, bot):
+    files = dict.fromkeys(["cfg.py", "pack/part.py", "plain/part.py"], "TABLE = []")
+    files |= {"pack/__init__.py": "from . import part", "helper.py": "from . import cfg"}
+    assert plays(launcher, text(f"{bot}\nassert a is b\n{FIRST}", **files))
+
+
+def test_a_bots_packages_give_their_data_and_list_their_modules(launcher):
+    bot = """import pkgutil
+from importlib.resources import files
+assert pkgutil.get_data("brain", "weights") == files("brain").joinpath("weights").read_bytes() == b"1"
+assert pkgutil.get_data(__name__, "book") == files(__package__).joinpath("book").read_bytes() == b"2"
+assert files("data").joinpath("table").read_text() == files("brain.more").joinpath("table").read_text() == "3"
+import brain
+assert [module.name for module in pkgutil.iter_modules(brain.__path__)] == ["part"]
+"""
+    files = {"brain/__init__.py": "", "brain/part.py": "", "brain/weights": "1", "book": "2"}
+    assert plays(launcher, text(bot + FIRST, **files, **{"data/table": "3", "brain/more/table": "3"}))
+
+
+@pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
+def test_a_compiled_extension_in_the_bots_folder_can_be_imported(launcher, tmp_path):
+    code = """#include <Python.h>
+static struct PyModuleDef fast = {PyModuleDef_HEAD_INIT, "fast", 0, -1, 0};
+PyMODINIT_FUNC PyInit_fast(void) { return PyModule_Create(&fast); }"""
+    write(tmp_path / "fast.c", code)
+    command = ["cc", "-shared", "-fPIC", "-I", sysconfig.get_path("include"), "fast.c", "-o", "fast.so"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    tagged = f"pack/fast{sysconfig.get_config_var('EXT_SUFFIX')}"
+    files = dict.fromkeys(["fast.so", tagged, "engine.so"], (tmp_path / "fast.so").read_bytes())
+    files |= {"pack/fast.py": "1 / 0", "engine.py": ""}
+    bot = "import engine, fast, pack.fast\nfrom . import fast as again\nassert again is fast\n"
+    assert plays(launcher, text(bot + FIRST, **files))
 
 
 def test_a_mapped_array_and_a_database_can_be_read(launcher, tmp_path):
@@ -139,6 +187,17 @@ def late_launcher(site):
     yield lambda: made.append(Launcher()) or made[-1]
     for launcher in made:
         launcher.close()
+
+
+def test_a_plain_folder_hides_no_installed_package(either_kernel, site, late_launcher):
+    for module in ("paint/__init__", "paint/text", "spread/theirs"):
+        write(site / f"{module}.py", "MINE = False")
+    bot = """import paint.text as theirs, spread.theirs, spread.mine, wsgiref.util
+from .paint.notes import MINE
+assert MINE and spread.mine.MINE and not theirs.MINE and not spread.theirs.MINE
+"""
+    files = dict.fromkeys(["paint/notes.py", "paint/text.py", "spread/mine.py", "wsgiref/util.py"], "MINE = True")
+    assert plays(late_launcher(), text(f"{bot}wsgiref.util.guess_scheme\n{FIRST}", **files))
 
 
 def test_a_library_is_imported_once_for_all_later_processes(either_kernel, site, late_launcher):
