@@ -5,6 +5,7 @@ import json
 import shutil
 import sqlite3
 import subprocess
+import sysconfig
 from contextlib import closing
 
 import numpy as np
@@ -33,12 +34,59 @@ def plays(launcher, bot, **settings):
         ("from bot import choose", {"bot/__init__.py": "from .brain import choose", "bot/brain.py": FIRST}),
         ("from bot.brain import choose", {"bot/brain.py": FIRST}),
         ("from .bot.brain import choose", {"bot/brain.py": FIRST}),
+        ("import sys\nsys.path.insert(0, '.')\nfrom bot.brain import choose", {"bot/brain.py": FIRST}),
         (FIRST, {"bot/__init__.py": ""}),
         (f"N = 1\nimport helper\n{FIRST}", {"helper.py": "from bot import N", "bot/weights": ""}),
     ],
 )
 def test_a_bots_modules_can_be_laid_out_in_the_usual_ways(launcher, bot, files):
     assert plays(launcher, text(bot, **files))
+
+
+@pytest.mark.parametrize(
+    "bot",
+    [
+        "import cfg as a\nfrom . import cfg as b",
+        "from . import cfg as a\nimport cfg as b",
+        "import pack.part as a\nfrom .pack import part as b",
+        "from .pack.part import TABLE as a\nfrom pack.part import TABLE as b",
+        "from .plain import part as a\nimport plain.part as b",
+        "import cfg as a\nfrom helper import cfg as b",
+        "a = pack = []\nimport pack.part as _\nb = pack",
+    ],
+)
+def test_a_module_is_loaded_once_however_it_is_named(either_kernel, launcher, bot):
+    files = dict.fromkeys(["cfg.py", "pack/part.py", "plain/part.py"], "TABLE = []")
+    files |= {"pack/__init__.py": "from . import part", "helper.py": "from . import cfg"}
+    assert plays(launcher, text(f"{bot}\nassert a is b\n{FIRST}", **files))
+
+
+def test_a_bots_packages_give_their_data_and_list_their_modules(launcher):
+    bot = """import pkgutil
+from importlib.resources import files
+assert pkgutil.get_data("brain", "weights") == files("brain").joinpath("weights").read_bytes() == b"1"
+assert pkgutil.get_data(__name__, "book") == files(__package__).joinpath("book").read_bytes() == b"2"
+assert files("data").joinpath("table").read_text() == files("brain.more").joinpath("table").read_text() == "3"
+import brain
+assert [module.name for module in pkgutil.iter_modules(brain.__path__)] == ["part"]
+"""
+    files = {"brain/__init__.py": "", "brain/part.py": "", "brain/weights": "1", "book": "2"}
+    assert plays(launcher, text(bot + FIRST, **files, **{"data/table": "3", "brain/more/table": "3"}))
+
+
+@pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
+def test_a_compiled_extension_in_the_bots_folder_can_be_imported(launcher, tmp_path):
+    code = """#include <Python.h>
+static struct PyModuleDef fast = {PyModuleDef_HEAD_INIT, "fast", 0, -1, 0};
+PyMODINIT_FUNC PyInit_fast(void) { return PyModule_Create(&fast); }"""
+    write(tmp_path / "fast.c", code)
+    command = ["cc", "-shared", "-fPIC", "-I", sysconfig.get_path("include"), "fast.c", "-o", "fast.so"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    tagged = f"pack/fast{sysconfig.get_config_var('EXT_SUFFIX')}"
+    files = dict.fromkeys(["fast.so", tagged, "engine.so"], (tmp_path / "fast.so").read_bytes())
+    files |= {"pack/fast.py": "1 / 0", "engine.py": ""}
+    bot = "import engine, fast, pack.fast\nfrom . import fast as again\nassert again is fast\n"
+    assert plays(launcher, text(bot + FIRST, **files))
 
 
 def test_a_mapped_array_and_a_database_can_be_read(launcher, tmp_path):
@@ -83,6 +131,10 @@ def choose(view):
         ("import tempfile; tempfile.NamedTemporaryFile()", "Keep data in memory"),
         ("import os; os.mkdir('cache')", "may not write files"),
         ("import sqlite3; sqlite3.connect('new.db')", "may only read a database"),
+        ("import resource; resource.setrlimit(resource.RLIMIT_STACK, (2**29, -1))", "`sys.setrecursionlimit` is"),
+        ("import mmap; mmap.mmap(-1, 4096)", "flags=mmap.MAP_PRIVATE"),
+        ("from mmap import mmap; f = open('bot.py'); mmap(f.fileno(), 0)", "access=mmap.ACCESS_READ"),
+        ("import os; os.nice(1)", "change how the system runs it"),
         ("import socket; socket.socket()", "may not use the network"),
         (f"open({__file__!r})", "may read only its own folder"),
     ],
@@ -90,6 +142,34 @@ def choose(view):
 def test_what_is_refused_names_the_rule_and_another_way(launcher, code, advice):
     forfeit = trial(launcher, text(code)).forfeit
     assert advice in forfeit.detail.splitlines()[1], forfeit.detail
+
+
+def test_the_advice_on_recursion_and_mapping_works(launcher):
+    bot = """import mmap, sys
+sys.setrecursionlimit(10**6)
+def depth(n): return n and 1 + depth(n - 1)
+assert depth(200_000) == 200_000
+mmap.mmap(-1, 4096, flags=mmap.MAP_PRIVATE)[0] = 1
+with open("bot.py") as file:
+    assert mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)[:6] == b"import"
+"""
+    assert plays(launcher, text(bot + FIRST))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "raise ValueError('cannot allocate the budget among moves')",
+        "raise RuntimeError('my table is out of memory')",
+        "assert False, 'Operation not permitted'",
+        "{}['unable to allocate a move']",
+        "import os; print('budget allocation failed'); os._exit(1)",
+    ],
+)
+def test_a_bots_own_words_are_not_taken_for_a_limit_or_a_rule(launcher, code):
+    forfeit = trial(launcher, text(code)).forfeit
+    assert forfeit.reason == "crash"
+    assert "A bot may" not in forfeit.detail
 
 
 @pytest.fixture
@@ -107,6 +187,17 @@ def late_launcher(site):
     yield lambda: made.append(Launcher()) or made[-1]
     for launcher in made:
         launcher.close()
+
+
+def test_a_plain_folder_hides_no_installed_package(either_kernel, site, late_launcher):
+    for module in ("paint/__init__", "paint/text", "spread/theirs"):
+        write(site / f"{module}.py", "MINE = False")
+    bot = """import paint.text as theirs, spread.theirs, spread.mine, wsgiref.util
+from .paint.notes import MINE
+assert MINE and spread.mine.MINE and not theirs.MINE and not spread.theirs.MINE
+"""
+    files = dict.fromkeys(["paint/notes.py", "paint/text.py", "spread/mine.py", "wsgiref/util.py"], "MINE = True")
+    assert plays(late_launcher(), text(f"{bot}wsgiref.util.guess_scheme\n{FIRST}", **files))
 
 
 def test_a_library_is_imported_once_for_all_later_processes(either_kernel, site, late_launcher):
@@ -155,6 +246,52 @@ def test_a_library_that_cannot_be_shared_is_imported_by_each_process(site, late_
     assert plays(late_launcher(), text(f"{bot}\n{FIRST}", **{"vendor/odd.py": "MINE = True"}), load_time=1)
 
 
+def test_a_bot_can_have_its_server_import_only_installed_libraries(site, late_launcher):
+    for module in ("honest", "test/__init__", "tool/__init__", "tool/__main__"):
+        write(site / f"{module}.py", "")
+    refused = ["this", "test", "mules_league.names_of_nothing", "tool.__main__", "missing", ".honest"]
+    ready = json.dumps({"type": "Ready", "games": None, "libraries": [*refused, "honest"]}).encode()
+    bot = f"""import os, sys
+if "honest" not in sys.modules:
+    os.write(4, {ready})
+    os.read(3, 1)
+assert not sys.modules.keys() & {refused}
+"""
+    assert plays(late_launcher(), text(bot + FIRST))
+
+
+def test_a_library_server_reads_no_bot_with_other_libraries_and_signals_no_group(site, late_launcher):
+    write(site / "plain.py", "")
+    launcher = late_launcher()
+    rivals = [text(FIRST), text(f"import plain\n{FIRST}")]
+    assert all(plays(launcher, rival) for rival in rivals)
+    unpacked = [launcher.unpack(rival.key()) for rival in rivals]
+    paths = [path for rival in unpacked for path in (f"{rival.folder}/bot.py", rival.cache, f"{rival.folder}/..")]
+    library = f"""import ctypes, os
+IMPORTED_BY, WORKED = os.getpid(), []
+for call, *arguments in [(os.kill, -os.getpid(), 0)] + [(os.open, path, os.O_RDONLY) for path in {paths}]:
+    try:
+        call(*arguments)
+        WORKED.append(arguments)
+    except OSError:
+        pass
+if ctypes.CDLL(None).prctl(15, b"a new name", 0, 0, 0) == 0:
+    WORKED.append("prctl")
+"""
+    write(site / "nosy.py", library)
+    bot = "import nosy, os\ndef choose(view):\n    assert nosy.IMPORTED_BY == os.getppid()\n"
+    assert plays(launcher, text(f"{bot}    assert not nosy.WORKED, nosy.WORKED\n    return view.legal_moves[0]"))
+
+
+def test_bots_with_the_same_libraries_share_a_server_even_after_making_room(site, late_launcher, monkeypatch):
+    monkeypatch.setattr(launching, "MOST_UNPACKED", 0)
+    write(site / "plain.py", "")
+    bots = [text(f"import os, plain\ndef choose(view):\n    raise ValueError(os.getppid())  # {n}") for n in range(10)]
+    launcher = late_launcher()
+    (told,) = {trial(launcher, bot).forfeit.detail.splitlines()[0] for bot in (*bots, bots[0])}
+    assert "ValueError" in told
+
+
 def test_bots_at_one_table_keep_their_servers_however_many_there_are(site, late_launcher, monkeypatch):
     monkeypatch.setattr(launching, "MOST_LIBRARY_SERVERS", 1)
     for name in "abc":
@@ -169,13 +306,15 @@ def test_bots_at_one_table_keep_their_servers_however_many_there_are(site, late_
     "library",
     [
         "raise ImportError('libbig.so: failed to map segment from shared object')",
+        'raise RuntimeError("DefaultCPUAllocator: can\'t allocate memory: you tried to allocate 4000 bytes")',
         "import os\nos.write(2, b'OpenBLAS error: Memory allocation still failed after 10 retries')\nos._exit(1)",
         "import builtins\nbuiltins.kept = kept = []\ntry:\n    while True: kept.append(bytes(100_000))\n"
         "except MemoryError:\n    kept.pop()\nraise SystemError('error return without exception set')",
     ],
 )
-def test_running_out_of_memory_is_called_that_in_whatever_words_a_library_fails(launcher, library):
-    assert trial(launcher, text("import library", **{"library.py": library}), memory=16).forfeit.reason == "memory"
+def test_running_out_of_memory_is_called_that_in_whatever_words_a_library_fails(site, late_launcher, library):
+    write(site / "library.py", library)
+    assert trial(late_launcher(), text("import library"), memory=16).forfeit.reason == "memory"
 
 
 @pytest.mark.parametrize(("folder", "project"), [("", "my_lib"), ("", "another_name"), ("src", "another_name")])
