@@ -101,6 +101,8 @@ def test_a_workbook_gives_the_same_result(league):
     assert stored(league) == EXPECTED
     book.copy_worksheet(sheet), book.save("club.xlsx")
     assert "--sheet" in league.refusal("import", "club.xlsx", "--game", "run-mule-run")
+    assert "one tab" in league("import", "club.xlsx", "--sheet", "2026", "--sheet", "2026 Copy", status=2).err
+    assert "3 in the league" in league("import", "club.xlsx", "--game", "run-mule-run", "--sheet", "2026").out
     os.truncate("club.xlsx", 3000)
     assert "cannot be read" in league.refusal("import", "club.xlsx")
 

@@ -73,7 +73,13 @@ def refusal(source, **options):
         ("Timestamp,Your name,Who won?,Who came second? / 9/13/2026 21:04:11,Cy,Ann,Bob", "2026-09-13: Ann > Bob"),
         ("Timestamp,Date of game,Winner,Loser / 9/5/2026 9:00:00,@,Ann,Bob", "Ann > Bob"),
         ("Date,1st,2nd,3rd / @,Ann & Bob,,Cy", "Ann = Bob > Cy"),
-        ('Date,Winner,Loser / @,"Li, Jo",Ann / @,Cy,Bob / @,Cy,"Ann, Bob"', "Li, Jo > Ann; Cy > Bob; Cy > Ann = Bob"),
+        ('Date,Winner,Loser / @,Bob,Ann / @,Cy,"Ann, Bob"', "Bob > Ann; Cy > Ann = Bob"),
+        ('Date,Winner,Loser / @,"Li, Jo","Ng, Al"', "Li, Jo > Ng, Al"),
+        ("Date,Winner,Loser / @,Bob,Ann and Cy", "Bob > Ann = Cy"),
+        ("Date,Winner,Loser,Tie? / @,A,B,Tie / @,A,B,Draw / @,A,B,ja / @,A,B,nein", "A = B; A = B; A = B; A > B"),
+        ("Date,Winner,Loser,Was it a draw? / @,Ann,Bob,Yes", "Ann = Bob"),
+        ("Date,Player 1,Player 2,Winner / @,Ann,Bob,Bob / @,TBD,TBD,", "Bob > Ann"),
+        ("Date,1st,2nd,3rd / @,Ann,Nan,Bob / @,Na,Ann,NaN", "Ann > Nan > Bob; Na > Ann"),
         ("Date,Winner,Loser,Draw / @,Ann,Bob,yes / @,Ann,Bob,no", "Ann = Bob; Ann > Bob"),
         ("Date,Player 1,Player 2,Winner,Tie / @,Ann,Bob,,x", "Ann = Bob"),
         ("Date,Winner,Other players / @,Ann,Bob; Cy", "Ann > Bob = Cy"),
@@ -97,6 +103,15 @@ def test_a_layout_is_recognised_by_its_header_and_cells(sheet, results):
     [
         ("Date,Ann,Bob,Cy,Winner / @,1,2,3,Ann / @,2,1,4,Bob", "Ann > Bob > Cy; Bob > Ann > Cy"),
         ("Date,Ann,Bob,Winner / @,1,2,Bob", "Bob (2) > Ann (1)"),
+        ("Date,Ann,Bob,Cy / @,1st,2nd,3rd / @,2nd,3,1", "Ann > Bob > Cy; Cy > Ann > Bob"),
+        ("Date,Ann,Bob,Cy / @,1st,3rd,4th / @,1st,4th,2nd", "Ann > Bob > Cy; Ann > Cy > Bob"),
+        ("Date,Match,Player,Result / @,1,Ann,2nd / @,1,Bob,1st", "Bob > Ann"),
+        ("Round,Date,Ann,Bob / 1,@,4,0 / Total wins,,1,0 / Rank,,1,2", "Ann (4) > Bob (0)"),
+        ("Round,Date,Ann,Bob / 1,@,4,0 / Final,,0,3", "Ann (4) > Bob (0); Bob (3) > Ann (0)"),
+        ("Date,Rd,Wk,Race,Subs,Ann,Bob / @,1,1,1,2,4,0 / @,2,4,2,3,0,3", "Ann (4) > Bob (0); Bob (3) > Ann (0)"),
+        ("Date,Round,Match,Winner,Loser / @,Semi,2,C,D / @,Semi,1,A,B / @,Final,1,A,C", "A > B; C > D; A > C"),
+        ("Date,Round,Match,Winner,Loser / @,X,1,A,B / @,X,3,B,A / @,Y,2,C,D", "A > B; C > D; B > A"),
+        ("Date,Match,Winner,Loser / @,Semi 1,A,B / @,Semi 2,C,D / @,Final 1,A,C", "A > B; C > D; A > C"),
         ("Date,Ann,Bob,Cy,Winner / @,3,3,0,Ann & Bob", "Ann (3) = Bob (3) > Cy (0)"),
         ("Date,Time,Ann,Bob / @,9pm,0,3 / @,19.30,4,1", "Ann (4) > Bob (1); Bob (3) > Ann (0)"),
         ("Date,Time,Ann,Bob / @,45,0,3 / @,30,4,1", "Bob (3) > Ann (0); Ann (4) > Bob (1)"),
@@ -152,6 +167,21 @@ def test_all_that_a_sheet_says_is_used(sheet, results):
         ("Date,Time,Ann,Bob / @,22:00,3,0 / @,0:30,0,2", "Line 3: At 00:30"),
         ("Date,Game,Ann,Bob / @,Run Mule Run,4,0 / @,Run Mul Run,0,3 / @,RMR,0,3", "Line 3: There is no game"),
         ("Date,Game,Ann,Bob / @,Catan,10,7", "No row is of"),
+        ("Date,Match,Player,Score / @,1,Ann,1st / @,1,Bob,2nd", "'1st', which is a place"),
+        ("Date,Ann,Bob,Cy,Di / @,1,2,3,0 / @,1,0,2,3 / @,1,2,3,4", "could be places or scores"),
+        ("Round,Date,Ann,Bob / 1,@,4,0 / 2,,0,3 / Siege,,1,1", "Line 4: 'Siege' could be a game or a summary"),
+        ("Date,Lauf,Ann,Bob / @,1,4,0 / @,2,0,4", "'Lauf' could be a player"),
+        ("Date,Woche,Ann,Bob / @,1,4,0 / @,1,0,4 / @,2,0,4 / @,4,0,4", "its numbers only go up"),
+        ("Date,Ann,Bob,Tea / @,4,0,2 / @,0,4,2 / @,4,1,3", "'Tea' could be a player"),
+        ("Date,Ann,Bob,Kitty B / @,4,0,2", "'Kitty B' could be a player"),
+        ("Date,Winner,Loser / @,Draw,Ann & Bob", "'Draw' does not look like a name"),
+        *[(f"Date,Winner,Loser / @,Ann,{cell}", "like a name") for cell in ("Bye", "TBD", "?", "ditto", '""""', "nan")],
+        ("Date,Home,Away,Score / @,Ann,BYE,1-0", "does not look like a name"),
+        ("Date,Winner,Loser / @,Ann (4),Bob (2)", "a name and a score"),
+        ('Date,Winner,Loser / @,Ann,"Bob, Cy"', "could be one player or several"),
+        ("Date,Winner,Loser,Tie? / @,Ann,Bob,maybe", "does not say whether it was a tie"),
+        ("Date,Ann,Bob / 26/03/14,4,0 / 26/03/21,0,4", "the year could come first or last"),
+        ("Date,Time,Ann,Bob / @,7:30,4,0 / @,8:15pm,0,4 / @,9:00,3,0", "Line 4: 9:00 could be morning or evening"),
         ("Date,Opening,Mood / @,e4,fine", "fit no layout"),
     ],
 )
@@ -166,6 +196,45 @@ def test_a_doubtful_column_is_settled_by_an_option_or_by_the_leagues_players():
     assert read(sheet, known={"cy"}) == read(sheet, players=["Cy"])
     assert "Fee is a player" in refusal("Date,Fee,Ann,Bob / @,2,4,0", known={"fee"})
     assert read("Date,Fee,Ann / @,2,4", players=["Fee"]) == "Ann (4) > Fee (2)"
+
+
+def test_the_leagues_players_settle_a_doubtful_name():
+    assert read('Date,Winner,Loser / @,"Li, Jo",Bye', known={"li,jo", "bye"}) == "Li, Jo > Bye"
+    assert read('Date,Winner,Loser / @,Ann,"Bob, Cy"', known={"bob", "cy"}) == "Ann > Bob = Cy"
+
+
+def test_neither_an_ordinal_is_taken_for_a_score_nor_zero_for_a_place():
+    assert "which is no score" in refusal("Date,Ann,Bob / @,1st,2nd", cells="scores")
+    assert "Cy has the place 0" in refusal("Date,Ann,Bob,Cy / @,1,2,0", cells="ranks")
+
+
+def test_a_summary_below_numbered_games_is_left_out_with_a_note():
+    sheet = sheet_of(",Ann,Bob,Cy / Game 1,4,1,0 / Game 2,4,0,2 / Game 3,0,4,1 / Wins,2,1,0", date=D)
+    assert len(sheet.results) == 3 and "1 row left out as totals, from line 5." in sheet.notes
+
+
+def test_an_old_game_at_the_end_does_not_turn_the_sheet_upside_down():
+    sheet = "Date,Winner,Loser / @,A,B / @,B,C / @,C,A / 2026-08-27,A,C"
+    assert "`--newest first`" in refusal(sheet)
+    assert read(sheet, newest="last") == "2026-08-27: A > C; A > B; B > C; C > A"
+    assert read(sheet, newest="first") == "2026-08-27: A > C; C > A; B > C; A > B"
+
+
+def test_no_tab_is_passed_over_in_silence():
+    book = openpyxl.Workbook()
+
+    def add(tab, *rows):
+        sheet = book.create_sheet(tab)
+        for row in rows:
+            sheet.append(row)
+        book.save("club.xlsx")
+        return Path("club.xlsx")
+
+    add("Autumn", ["Date", "Winner", "Loser"], [D, "Ann", "Bob"])
+    path = add("Standings", ["Player", "Points"], ["Ann", 1])
+    assert sheet_of(path).notes == ["Only the tab Autumn is read, and not Standings."]
+    path = add("Herbst", ["Datum gespielt", "Winner", "Loser"], [D, "Bob", "Ann"])
+    assert "several tabs: Autumn, Herbst." in refusal(path)
 
 
 def test_a_row_of_another_game_is_left_out_with_a_note():

@@ -9,6 +9,7 @@ import typer
 
 from mules_league.cli import options
 from mules_league.cli.options import AsFormat, Format, OneGame, keywords, league_of
+from mules_league.errors import UsageError
 
 
 def record(
@@ -54,6 +55,11 @@ class Cells(StrEnum):
     ranks = "ranks"
 
 
+class Newest(StrEnum):
+    first = "first"
+    last = "last"
+
+
 class Edited(StrEnum):
     replace_ = "replace"
     add = "add"
@@ -69,9 +75,12 @@ def import_(
     date: Annotated[str | None, typer.Option(metavar="DAY", help="The day, for a sheet without dates.")] = None,
     dates: Annotated[DateOrder | None, typer.Option(help="The order of day, month and year.")] = None,
     cells: Annotated[Cells | None, typer.Option(help="What a column for each player holds.")] = None,
+    newest: Annotated[Newest | None, typer.Option(help="Where the newest games stand.")] = None,
     ignore: Annotated[Columns, typer.Option(metavar="COLUMN", help="Pass over it. Can be repeated.")] = None,
     player: Annotated[Columns, typer.Option(metavar="COLUMN", help="It is a player's. Can be repeated.")] = None,
-    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Which tab of a workbook.")] = None,
+    sheet: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Which tab of a workbook: one at a time.")
+    ] = None,
     encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Of a text file, such as cp1250.")] = None,
     edited: Annotated[Edited | None, typer.Option(help="Void or keep matches that the sheet no longer has.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")] = False,
@@ -89,9 +98,11 @@ def import_(
     """
     from mules_league.cli import imports_view, output
 
+    if sheet and len(set(sheet)) > 1:
+        raise UsageError("An import reads one tab. Run it once for each, with one `--sheet NAME`.")
     league = league_of(ctx)
     asked = keywords(ctx, but="yes")
-    asked.update(ignore=ignore or (), player=player or ())
+    asked.update(ignore=ignore or (), player=player or (), sheet=sheet[0] if sheet else None)
     shown = False
     if not (yes or dry_run) and sys.stdin.isatty() and sys.stdout.isatty():
         rehearsed = league.import_sheet(**{**asked, "dry_run": True})

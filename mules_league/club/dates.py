@@ -35,19 +35,33 @@ def time_of_day(text: str) -> time | None:
     return time(hour, minute, second) if hour < 24 and minute < 60 and second < 60 else None
 
 
+def says_pm(text: str) -> bool:
+    return bool((found := _CLOCK.fullmatch(text)) and found[4] in ("p", "P"))
+
+
+def could_be_pm(text: str) -> bool:
+    """`9:00`, but not `9:00am` or `21:00`."""
+    return bool((found := _CLOCK.fullmatch(text)) and not found[4] and 0 < int(found[1]) < 12)
+
+
 def order_of(lines: Mapping[str, int]) -> str:
     """`dmy` or `mdy`, as the dates themselves show it. `lines` says where each first stands."""
     proof: dict[str, str] = {}
-    doubtful = None
+    doubtful = short_year = None
+    year_is_last = False
     for text, line in lines.items():
         if found := _NUMERIC.search(text):
             first, second, where = int(found[1]), int(found[3]), f"{text} (line {line})"
-            if found[2] == "-" and len(found[4]) == 2:
-                raise InputError(f"In {where} the year could come first or last. Pass `--dates dmy`, `mdy` or `ymd`.")
+            if len(found[1]) == len(found[4]) == 2 and second <= 12 and 0 < int(found[4]) <= 31:
+                short_year = short_year or where
+            else:
+                year_is_last = True
             if min(first, second) <= 12 < max(first, second):
                 proof.setdefault("dmy" if first > 12 else "mdy", where)
             elif first != second and first <= 12:
                 doubtful = doubtful or where
+    if short_year and not year_is_last:
+        raise InputError(f"In {short_year} the year could come first or last. Pass `--dates dmy`, `mdy` or `ymd`.")
     if len(proof) > 1:
         raise InputError(f"{proof['dmy']} has the day first, but {proof['mdy']} the month. Write all dates one way.")
     if doubtful and not proof:

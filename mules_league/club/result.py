@@ -53,6 +53,11 @@ def whole_number(text: str) -> int | None:
     return int(found[1]) if found else None
 
 
+def is_ordinal(text: str) -> bool:
+    """`2nd` is a place wherever it stands, and never a score."""
+    return text.lower().endswith(("st", "nd", "rd", "th")) and whole_number(text) is not None
+
+
 def check_players(game: str, names: Sequence[Name]) -> None:
     if len(names) not in GAMES[game].table_sizes:
         raise InputError(f"{GAMES[game].wrong_size(len(names))}.")

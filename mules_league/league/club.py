@@ -52,6 +52,7 @@ class Club(Base):
         date: Day | None = None,
         dates: Literal["dmy", "mdy", "ymd"] | None = None,
         cells: Literal["scores", "ranks"] | None = None,
+        newest: Literal["first", "last"] | None = None,
         ignore: Sequence[str] = (),
         player: Sequence[str] = (),
         sheet: str | None = None,
@@ -66,12 +67,14 @@ class Club(Base):
 
         _check_choice("dates", dates, "dmy", "mdy", "ymd")
         _check_choice("cells", cells, "scores", "ranks")
+        _check_choice("newest", newest, "first", "last")
         _check_choice("edited", edited, "replace", "add")
         options = SheetOptions(
             game=game and game_named(game),
             date=None if date is None else day_of(date),
             dates=dates,
             cells=cells,
+            newest=newest,
             ignore=[ignore] if isinstance(ignore, str) else ignore,
             players=[player] if isinstance(player, str) else player,
             tab=sheet,

@@ -12,13 +12,25 @@ from mules_league.errors import InputError
 from mules_league.names import key_of
 
 TWO_SCORES = re.compile(r"(\d+|½|1/2)\s*[-–:]\s*(\d+|½|1/2)")
-YES = {"1", "x", "y", "yes", "true", "✓"}
+YES = {"1", "x", "y", "yes", "true", "ja", "wahr", "✓", "✔"}
+NO = {"0", "n", "no", "false", "nein", "falsch"}
+TIE = {"tie", "tied", "draw", "drawn", "remis", "unentschieden"}
+_INITIAL = re.compile(r" [^\W\d_]\.?$")
 _ALSO_NAMES = {"victor", "kitty", "min", "price"}
 _ABSENT = {"", "-", "–", "—", "n/a", "na", "null", "none", "nan"}
 
 
 def is_absent(text: str) -> bool:
-    return text.lower() in _ABSENT
+    return text.lower() in _ABSENT and text not in ("Na", "Nan", "NAN")
+
+
+def marks_a_tie(text: str) -> bool:
+    """For a cell under `Tie?`."""
+    if text.casefold() in YES | TIE:
+        return True
+    if is_absent(text) or text.casefold() in NO:
+        return False
+    raise InputError(f"{text[:40]!r} does not say whether it was a tie. Write `yes` or `no`.")
 
 
 def _has_a_date(cells: list[str], _: list[str]) -> bool:
@@ -40,6 +52,13 @@ def _stands_above_numbers(cells: list[str], below: list[str]) -> bool:
 
 HEADER_TESTS = (_has_a_date, _names_the_players, _stands_above_numbers)
 """The surest first, so that a tab of standings is not taken for results."""
+
+
+def heads_standings(cells: list[str], _: list[str]) -> bool:
+    """One column of names, and nothing that tells matches apart."""
+    headings = [read_heading(cell) for cell in cells]
+    of_matches = (Role.DATE, Role.TIMESTAMP, Role.TIME, Role.MATCH, Role.ROUND, Role.TABLE)
+    return headings.count(Heading(Role.PLAYER)) == 1 and not any(heading.role in of_matches for heading in headings)
 
 
 class Columns:
@@ -105,8 +124,10 @@ class Columns:
 
     def _go_by_cells(self) -> None:
         """Some headings mean more than one thing, and a column of dates shows itself under any."""
-        for at in self.headings:
-            if self.titles[at].casefold() in _ALSO_NAMES and not self.holds_words(at):
+        for at, heading in self.headings.items():
+            first_name, initials = _INITIAL.subn("", self.titles[at].casefold())
+            like_a_name = first_name in _ALSO_NAMES or (initials and heading.role is Role.OTHER)
+            if like_a_name and not self.holds_words(at):
                 self.headings[at] = Heading(Role.UNKNOWN)
         for at in self.all(Role.GAME):
             if self._all_like(at, r"(?i)(game|spiel|g|#)? ?\d+\.?"):

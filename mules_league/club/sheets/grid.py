@@ -30,30 +30,42 @@ class Grid:
 
 
 def read_grid(
-    path: Path, tests: Sequence[HeaderTest], *, tab: str | None = None, encoding: str | None = None
+    path: Path,
+    tests: Sequence[HeaderTest],
+    *,
+    tab: str | None = None,
+    encoding: str | None = None,
+    aside: HeaderTest | None = None,
 ) -> Grid | None:
-    """The table below the first row that passes a test, or None. A test is tried only if those before it fail."""
+    """The table below the first row that passes a test, or None. A test is tried only if those before it fail.
+
+    Tables on several tabs are an error, except for those whose header passes `aside`.
+    """
     if not path.is_file():
         raise InputError(f"There is no file {path}. Check the path.")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is larger than {MAX_BYTES // 2**20} MB. Split it, and import the parts.")
     if path.suffix.lower() in workbooks.SUFFIXES:
-        return _from_workbook(path, tests, tab)
+        return _from_workbook(path, tests, tab, aside)
     return _from_text(path, tests, encoding)
 
 
-def _from_workbook(path: Path, tests: Sequence[HeaderTest], tab: str | None) -> Grid | None:
+def _from_workbook(path: Path, tests: Sequence[HeaderTest], tab: str | None, aside: HeaderTest | None) -> Grid | None:
     with workbooks.opened(path, tab) as book:
         tops = {name: _top(book.rows(name)) for name in (book.tabs if tab is None else [tab])}
-        for test in tests:
-            headers = {name: header for name, top in tops.items() if (header := _header(top, test))}
-            if len(headers) > 1:
-                raise InputError(
-                    f"{path} has tables on several tabs: {', '.join(headers)}. Choose one with `--sheet NAME`."
-                )
-            for name, header in headers.items():
-                return Grid(header, _below(header, book.rows(name)), name, book.tabs)
-    return None
+        headers = {}
+        for name, top in tops.items():
+            if header := next(filter(None, (_header(top, test) for test in tests)), None):
+                headers[name] = header
+        tables = [name for name in headers if not (aside and aside(headers[name].cells, []))] or list(headers)
+        if len(tables) > 1:
+            raise InputError(f"{path} has tables on several tabs: {', '.join(tables)}. Choose one with `--sheet NAME`.")
+        if not tables:
+            return None
+        [chosen] = tables
+        unread = ", ".join(name for name in tops if name != chosen and tops[name])
+        notes = [f"Only the tab {chosen} is read, and not {unread}."] if unread else []
+        return Grid(headers[chosen], _below(headers[chosen], book.rows(chosen)), chosen, book.tabs, notes)
 
 
 def _from_text(path: Path, tests: Sequence[HeaderTest], encoding: str | None) -> Grid | None:

@@ -50,14 +50,14 @@ _PHRASES = {
     Role.GAME: "game spiel boardgame gametitle",
     Role.MATCH: "match matchid matchno matchnumber matchnr match# id no nr # "
     "gameid gameno gamenumber gamenr game# spielnr partie",
-    Role.ROUND: "round roundno roundnumber round# runde",
+    Role.ROUND: "round roundno roundnumber round# rd rnd runde",
     Role.TABLE: "table tableno tablenumber table# tisch",
     Role.PLAYER: "player name who team spieler",
     Role.PLAYERS: "players participants",
     Role.RANK: "rank place position pos placing finish platz",
     Role.SCORE: "score scores points pts goals punkte finalscore",
     Role.RESULT: "result outcome ft ergebnis",
-    Role.TIE: "draw drawn tie tied isdraw",
+    Role.TIE: "draw drawn tie tied isdraw itadraw itatie remis unentschieden",
     Role.BOT_MU: "botmu",
     Role.BOT_SIGMA: "botsigma",
     Role.TOURNAMENT: "tournament",
@@ -90,6 +90,7 @@ _SIDES |= {side: side for side in (*ORDINALS, *ORDINALS.values())}
 _FILLERS = _words("which what who whose was were is did do you your we the of in s came finished name play played")
 _FIGURES = _words(
     """fee fees cost costs paid money dues stake stakes pot kitty prize € $ £ % eur usd gbp beitrag einsatz kasse
+    subs subscription race heat leg hand frame wk
     no nr # number num count counter index row id total totals sum average avg min mins minutes hours
     score scores points pts goals rank place wins losses draws games rounds turns moves rating elo"""
 )

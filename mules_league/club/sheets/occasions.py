@@ -26,9 +26,9 @@ class Occasion(NamedTuple):
 
     @property
     def label(self) -> str | None:
-        """What tells it from the day's other matches."""
+        """What tells it from the day's other matches: its number, time, round and table, with tabs between."""
         time = self.moment.time().isoformat() if self.moment.hour or self.moment.minute else ""
-        return self.match or " ".join(filter(None, (time, self.round, self.table))) or None
+        return "\t".join((self.match, time, self.round, self.table)).rstrip("\t") or None
 
 
 class _Cells(NamedTuple):
@@ -49,6 +49,7 @@ class Occasions:
         self._at = [date_at, *map(columns.one, (Role.GAME, Role.TIME, Role.ROUND, Role.TABLE, Role.MATCH))]
         self._is_form = bool(columns.all(Role.TIMESTAMP))
         self._needs_number = row_per_player and bool(columns.all(Role.MATCH))
+        self._has_pm = any(map(dates.says_pm, columns.filled(columns.one(Role.TIME))))
         self._above = _Cells()
         self._read, self._read_date = cache(self._occasion), cache(dates.read_date)
         self.other_games: dict[int, str] = {}
@@ -104,6 +105,8 @@ class Occasions:
         if not is_absent(cells.time):
             if (time := dates.time_of_day(cells.time)) is None:
                 raise InputError(f"{cells.time[:40]!r} is not a time of day. Write it like 19:30.")
+            if self._has_pm and dates.could_be_pm(cells.time):
+                raise InputError(f"{cells.time} could be morning or evening. Add am or pm, as other rows do.")
             moment = datetime.combine(moment, time)
         return Occasion(game, moment, _plain(cells.round), _plain(cells.match), _plain(cells.table))
 

@@ -13,6 +13,8 @@ class SheetOptions:
     """`dmy`, `mdy` or `ymd`."""
     cells: str | None = None
     """`scores` or `ranks`, where no heading tells."""
+    newest: str | None = None
+    """`first` or `last`: where the newest games stand."""
     ignore: Sequence[str] = ()
     players: Sequence[str] = ()
     """Headings that are players' names, whatever they look like."""

@@ -10,12 +10,12 @@ from msgspec import structs
 
 from mules_league.club.result import Entered
 from mules_league.club.sheets import drafts, joining, order, totals
-from mules_league.club.sheets.columns import HEADER_TESTS, YES, Columns
+from mules_league.club.sheets.columns import HEADER_TESTS, Columns, heads_standings, marks_a_tie
 from mules_league.club.sheets.drafts import Draft
 from mules_league.club.sheets.grid import HEADER_WITHIN, Grid, read_grid
 from mules_league.club.sheets.headings import Role
 from mules_league.club.sheets.layouts import recognise
-from mules_league.club.sheets.layouts.column_per_player import LAYOUTS
+from mules_league.club.sheets.layouts.column_per_player import LAYOUTS, ColumnPerPlayer
 from mules_league.club.sheets.layouts.row_per_player import RowPerPlayer
 from mules_league.club.sheets.occasions import Occasions
 from mules_league.club.sheets.options import SheetOptions
@@ -55,7 +55,7 @@ class Sheet:
 
 def read_sheet(path: Path, options: SheetOptions, known: Collection[str] = ()) -> Sheet:
     """Raises InputError for a fault of the whole sheet, and lists those of single rows. `known` are players' keys."""
-    grid = read_grid(path, HEADER_TESTS, tab=options.tab, encoding=options.encoding)
+    grid = read_grid(path, HEADER_TESTS, tab=options.tab, encoding=options.encoding, aside=heads_standings)
     if grid is None:
         raise InputError(f"{path} has no header in its first {HEADER_WITHIN} rows. It needs {LAYOUTS}.")
     return _Reader(grid, options, known).read()
@@ -64,9 +64,12 @@ def read_sheet(path: Path, options: SheetOptions, known: Collection[str] = ()) -
 class _Reader:
     def __init__(self, grid: Grid, options: SheetOptions, known: Collection[str]) -> None:
         self._options, self._columns = options, Columns(grid, options.ignore, options.players)
-        self._notes = list(grid.notes)
+        self._notes, self._known = list(grid.notes), known
         self._is_export = all(map(self._columns.all, (Role.TOURNAMENT, Role.BOT_MU, Role.MATCH)))
-        self._rows = totals.without_totals(self._without_bots_games(grid.rows), self._columns)
+        rows = self._without_bots_games(grid.rows)
+        self._rows = totals.without_totals(rows, self._columns)
+        if summaries := {row.line for row in rows} - {row.line for row in self._rows}:
+            self._notes.append(f"{counted(len(summaries), 'row')} left out as totals, from line {min(summaries)}.")
         self._layout = recognise(self._columns, self._rows, known)
         self._row_per_player = isinstance(self._layout, RowPerPlayer)
         self._occasions = Occasions(self._columns, self._rows, options, self._row_per_player)
@@ -81,9 +84,11 @@ class _Reader:
             if draft.winner:
                 with self._blame(draft.line):
                     drafts.mark_winners(draft)
-        numbers_are = self._options.cells or drafts.meaning_of_numbers(found)
-        # An export lists each day in the order of play, which after a correction is not that of the numbers.
-        found = sorted(found, key=attrgetter("occasion.moment")) if self._is_export else order.in_order_of_play(found)
+        numbers_are = drafts.meaning_of_numbers(found, self._options.cells)
+        if self._is_export:  # it lists each day in the order of play, which may not be that of the numbers
+            found.sort(key=attrgetter("occasion.moment"))
+        else:
+            found = order.in_order_of_play(found, self._options.newest)
         for draft in found:
             with self._blame(draft.line):
                 result = drafts.result_of(draft, numbers_are)
@@ -122,12 +127,13 @@ class _Reader:
                     raise InputError(
                         "It has more cells than the header. Put quotation marks round a name with a comma."
                     )
-                is_last = row is self._rows[-1] and not self._row_per_player
-                if is_last and totals.ends_in_bare_total(self._rows, self._columns, self._layout.used):
-                    raise InputError("It has no date, and adds up the rows above. Write `Total` or a date in it.")
+                if row is self._rows[-1] and not self._row_per_player:
+                    self._check_last_row()
                 if occasion := self._occasions.read(row):
                     seats, winner = self._layout.read(row)
-                    if row.text(self._tie_at).casefold() in YES:  # whoever stands under `Winner` then did not win
+                    if not self._is_export and not isinstance(self._layout, ColumnPerPlayer):
+                        drafts.check_names(seats, self._known)
+                    if marks_a_tie(row.text(self._tie_at)):  # whoever stands under `Winner` then did not win
                         seats, winner = [structs.replace(seat, rank=None) for seat in seats], "tie"
                     if seats or winner:
                         yield Draft(row.line, occasion, seats, winner)
@@ -136,6 +142,13 @@ class _Reader:
             except InputError as error:
                 self._sheet.problems[row.line] = error.message
                 self._spoilt.add(self._occasions.latest_match)
+
+    def _check_last_row(self) -> None:
+        if totals.ends_in_bare_total(self._rows, self._columns, self._layout.used):
+            raise InputError("It has no date, and adds up the rows above. Write `Total` or a date in it.")
+        if isinstance(self._layout, ColumnPerPlayer) and totals.ends_in_odd_label(self._rows, self._columns):
+            label = self._rows[-1].cells[0][:40]
+            raise InputError(f"{label!r} could be a game or a summary. Number it like the others, or write `Total`.")
 
     def _joined_drafts(self) -> list[Draft]:
         matches = joining.joined(self._drafts(), has_time_column=bool(self._columns.all(Role.TIME)))

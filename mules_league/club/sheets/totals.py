@@ -2,25 +2,51 @@
 
 import re
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 from mules_league.club.result import whole_number
-from mules_league.club.sheets.columns import Columns
-from mules_league.club.sheets.headings import Role
+from mules_league.club.sheets.columns import Columns, is_absent
+from mules_league.club.sheets.headings import Heading, Role, words_of
 from mules_league.club.sheets.rows import Row
 
-_LABEL = re.compile(r"(?i)((grand |sub)?totals?|sum|average|summe|gesamt):?")
+_SUMMARY = re.compile(
+    r"(sub)?totals?|sum|summe|gesamt|average|avg|mean|wins|won|losses|lost|played|games|points|pts|scores?"
+    r"|rank(ing)?|place|position|standings?|overall|rating|tally|%"
+)
+_BESIDE_SUMMARY = re.compile(r"grand|running|final|season|win|rate|of|no|number|per|game|matches|so|far")
+_STAGE = re.compile(r"(?i)final|semi|play.?off|decider|tie.?break|rematch")
+_LABELS = (Role.DATE, Role.TIMESTAMP, Role.TIME, Role.GAME, Role.MATCH, Role.ROUND, Role.TABLE)
+_REMARKS = (Role.OTHER, Role.UNKNOWN)
 
 
 def without_totals(rows: Sequence[Row], columns: Columns) -> list[Row]:
-    """They have a word like `Total` in place of the date, or else in their first cell, unless that is a name."""
+    """They have words like `Total wins` in place of the date or the round, or else in their first cell."""
     date = columns.date()
-    names = {at for at, heading in columns.headings.items() if heading.role is Role.PLAYER}
+    labels = [at for role in _LABELS for at in columns.all(role)]
+    remarks = {*columns.ignored, *(at for role in _REMARKS for at in columns.all(role))}
 
     def is_total(row: Row) -> bool:
-        at = date if date is not None and row.cells[date] else next(at for at, text in enumerate(row.cells) if text)
-        return at not in names and bool(_LABEL.fullmatch(row.cells[at]))
+        first = next(at for at, text in enumerate(row.cells) if text)
+        undated = date is None or not row.cells[date]
+        return any(_sums_up(row.cells[at]) for at in ([first, *labels] if undated and first in remarks else labels))
 
     return [row for row in rows if not is_total(row)]
+
+
+@lru_cache(maxsize=1000)
+def _sums_up(label: str) -> bool:
+    words = [word for word in words_of(label) if not _BESIDE_SUMMARY.fullmatch(word)]
+    return bool(words) and all(map(_SUMMARY.fullmatch, words))
+
+
+def ends_in_odd_label(rows: Sequence[Row], columns: Columns) -> bool:
+    """Whether the last row has no date, and begins with a word where those above are numbered."""
+    *others, last = rows
+    label, role = last.cells[0], columns.headings.get(0, Heading(Role.OTHER)).role
+    if last.text(columns.date()) or role not in (Role.MATCH, Role.ROUND, *_REMARKS) or _STAGE.search(label):
+        return False
+    numbered = [bool(re.search(r"\d", row.cells[0])) for row in others if row.cells[0]]
+    return not is_absent(label) and not re.search(r"\d", label) and set(numbered) == {True}
 
 
 def ends_in_bare_total(rows: Sequence[Row], columns: Columns, used: Collection[int | None]) -> bool:

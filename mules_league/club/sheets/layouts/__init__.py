@@ -28,7 +28,7 @@ def recognise(columns: Columns, rows: Sequence[Row], known: Collection[str]) -> 
     sides = [] if RowPerPlayer.is_plain(columns) else sides_of(columns)
     return (
         Pairs.of(columns, sides)
-        or Places.of(columns, sides)
+        or Places.of(columns, sides, known)
         or RowPerPlayer.of(columns)
         or ColumnPerPlayer(columns, rows, known)
     )

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
-from mules_league.club.result import whole_number
+from mules_league.club.result import is_ordinal, whole_number
 from mules_league.club.sheets.columns import Columns, is_absent
-from mules_league.club.sheets.drafts import Seat, name_in, number_in
+from mules_league.club.sheets.drafts import Seat, could_be_ranks, name_in, number_in
 from mules_league.club.sheets.headings import Role, names_a_figure
 from mules_league.club.sheets.rows import Row, column_name, is_error
 from mules_league.errors import InputError
@@ -52,7 +52,7 @@ class ColumnPerPlayer:
 
     def read(self, row: Row) -> tuple[list[Seat], str]:
         seats = [
-            Seat(name, number=number_in(row.text(at), f"cell of {name.text}"))
+            Seat(name, number=number_in(row.text(at), f"cell of {name.text}"), ordinal=is_ordinal(row.cells[at]))
             for at, name in self._players.items()
             if row.cells[at] and not is_absent(row.cells[at])
         ]
@@ -76,7 +76,7 @@ class ColumnPerPlayer:
         if names_a_figure(self._columns.titles[at]):
             return "its heading speaks of a count or a sum"
         numbers = [whole_number(row.cells[at]) for row in self._rows if not is_absent(row.cells[at])]
-        if len(self._players) < 3:
+        if len(self._players) < 3 or any(map(is_ordinal, self._columns.filled(at))):
             return None
         if len(numbers) > 1 and not any(number in _RESULTS for number in numbers):
             return "none of its numbers is a score or a place"
@@ -89,7 +89,16 @@ class ColumnPerPlayer:
             return "its numbers count the rows"
         if len(set(numbers)) == 1 and numbers[0] not in (0, 1) and len(set(map(tuple, others))) > 2:
             return "it has the same number in every row"
-        return None
+        return "its numbers only go up" if self._only_rises(at, [number or 0 for number in numbers]) else None
+
+    def _only_rises(self, at: int, numbers: list[int]) -> bool:
+        """As rounds, weeks and fees do. They stand before or after the players, and do not complete a row of places."""
+        first, *_, last = self._players
+        at_the_edge = at == first or (at == last and len(numbers) > 2)
+        if not (at_the_edge and numbers and numbers == sorted(numbers) and 0 < numbers[0] < numbers[-1]):
+            return False
+        rows = [[whole_number(row.cells[player]) for player in self._players] for row in self._rows]
+        return sum(map(could_be_ranks, rows)) <= len(rows) / 2
 
     def _counts(self, numbers: list[int | None], rows: Sequence[Row]) -> bool:
         """1, 2, 3 and so on: for each row, for each day, or for each row of a day."""

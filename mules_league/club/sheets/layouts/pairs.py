@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from mules_league.club.sheets.columns import YES, Columns, is_absent
+from mules_league.club.sheets.columns import Columns, is_absent, marks_a_tie
 from mules_league.club.sheets.drafts import Seat
 from mules_league.club.sheets.headings import LOSER, Role, place_of, read_heading
 from mules_league.club.sheets.layouts.sides import Side, share_out
@@ -45,7 +45,7 @@ class Pairs:
         if len(set(map(key_of, winners))) > 1:
             raise InputError(f"The winner is given as {winners[0][:40]!r}, but the result as {winners[1][:40]!r}.")
         if all(seat.score is seat.rank is None for seat in seats):
-            if not winners and row.text(self._tie).casefold() not in YES:  # a pairing that is still to be played
+            if not winners and not marks_a_tie(row.text(self._tie)):  # a pairing that is still to be played
                 return [], ""
             if len(self._placed) > 1:
                 self._rank_by_places(row, seats)

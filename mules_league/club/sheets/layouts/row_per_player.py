@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from mules_league.club import dates
-from mules_league.club.sheets.columns import YES, Columns, is_absent
-from mules_league.club.sheets.drafts import Seat, name_in, number_in
+from mules_league.club.result import is_ordinal
+from mules_league.club.sheets.columns import NO, YES, Columns, is_absent
+from mules_league.club.sheets.drafts import Seat, name_in, number_in, score_in
 from mules_league.club.sheets.headings import Role
 from mules_league.club.sheets.rows import Row
 from mules_league.errors import InputError
@@ -12,7 +13,7 @@ from mules_league.ratings.skill import Belief
 from mules_league.text import from_cell
 
 _YES = {*YES, "w", "win", "won", "winner"}
-_NO = {"0", "n", "no", "false", "l", "loss", "lose", "lost", "loser"}
+_NO = {*NO, "l", "loss", "lose", "lost", "loser"}
 _RANK_OF_WORD = {"w": 1, "win": 1, "won": 1, "d": 1, "draw": 1, "tie": 1, "l": 2, "loss": 2, "lose": 2, "lost": 2}
 
 
@@ -47,7 +48,7 @@ class RowPerPlayer:
         if rank := row.text(self._rank):
             seat.rank = number_in(rank, "rank")
         if score := row.text(self._score):
-            seat.score = number_in(score, "score")
+            seat.score = score_in(score, "score")
         if mu := row.text(self._mu):
             seat.yardstick = _belief(mu, row.text(self._sigma))
         result, winner = row.text(self._result), row.text(self._winner)
@@ -56,7 +57,7 @@ class RowPerPlayer:
         elif result.casefold() in _RANK_OF_WORD:
             seat.rank = _RANK_OF_WORD[result.casefold()]
         elif result:
-            seat.number = number_in(result, "result")
+            seat.number, seat.ordinal = number_in(result, "result"), is_ordinal(result)
         elif self._winner is None:
             raise InputError(f"{player} has no {'score' if self._rank is None else 'rank'}.")
         if winner.casefold() in _YES | _NO or is_absent(winner):  # a mark in the winner's own row, and no name

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from mules_league.club.sheets.columns import TWO_SCORES, Columns, is_absent
-from mules_league.club.sheets.drafts import Seat, name_in, names_in, number_in
+from mules_league.club.sheets.drafts import Seat, name_in, names_in, number_in, score_in
 from mules_league.club.sheets.headings import ORDINALS, Role, place_of, words_of
 from mules_league.club.sheets.rows import Row
 from mules_league.errors import InputError
@@ -31,13 +31,15 @@ class Side:
         """`lists` are texts that are known to be several names."""
         cells = map(row.text, (self.name, self.score, self.rank))
         name, score, rank = ("" if is_absent(text) else text for text in cells)
+        if row.cells[self.name] in ("na", "nan"):  # nobody, or Nan in small letters: `check_names` decides
+            name = row.cells[self.name]
         if not name:
             if score or rank:
                 raise InputError(f"It has the result {(score or rank)[:20]!r} without a name.")
             return []
         seats = [Seat(player) for player in (names_in(name) if self.several or name in lists else [name_in(name)])]
         for seat in seats:
-            seat.score = number_in(score, f"score of {name}") if score else None
+            seat.score = score_in(score, f"score of {name}") if score else None
             seat.rank = number_in(rank, f"rank of {name}") if rank else None
         return seats
 
