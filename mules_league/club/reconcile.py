@@ -4,6 +4,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from operator import attrgetter, itemgetter
 
 from msgspec import Struct
 
@@ -75,34 +76,85 @@ def reconcile(rows: Sequence[Summary], stored: Sequence[Summary], sheets: Mappin
     likeness = _Likeness(new)
     earlier |= {sheet for sheet in where if likeness.is_a_copy_of(by_sheet[sheet], where[sheet], sheet in apart)}
     spare = {match for match in stored if not match.void} - set(known.values())
-    retyped = _pair_by(lambda one: (one.game, one.day, one.players), new, [m for m in typed if m in spare])
     missing = [match for match in stored if match in spare and match.sheet in earlier]
-    return Reconciled(known, new, missing + list(retyped.values()))
+    return Reconciled(known, new, missing + _retyped(new, [match for match in typed if match in spare]))
 
 
 def _is_apart(matches: list[Summary], where: Whereabouts, labels: set[str | None]) -> bool:
-    """Whether a like result in that sheet is another game: it is on another tab, or has other numbers or times."""
-    theirs = {match.label for match in matches}
-    return where is Whereabouts.ANOTHER_TAB or (None not in labels | theirs and labels.isdisjoint(theirs))
+    """Whether a like result in that sheet is another game: it is on another tab, or has other numbers or times.
+
+    Only what both sheets have counts, so a column that one of them lacks makes no difference.
+    """
+    if where is Whereabouts.ANOTHER_TAB:
+        return True
+    ours, theirs = ([(label or "").split("\t") for label in one] for one in (labels, {m.label for m in matches}))
+    shared = [at for at, column in enumerate(zip(*theirs, *ours, strict=False)) if all(column)]
+    if not shared:
+        return False
+    parts = itemgetter(*shared)
+    return set(map(parts, ours)).isdisjoint(map(parts, theirs))
+
+
+def _retyped(new: Sequence[Summary], typed: Sequence[Summary]) -> list[Summary]:
+    """Typed matches that a new row may be another account of: with its players, or else with these but for one."""
+    pairs = _pair_by(lambda one: (one.game, one.day, one.players), new, typed)
+    found = list(pairs.values())
+    left: defaultdict[tuple[str, str], list[Summary]] = defaultdict(list)
+    for match in sorted(set(typed) - set(found), key=attrgetter("number")):
+        left[match.game, match.day].append(match)
+    for row in new:
+        for match in () if row in pairs else left[row.game, row.day]:
+            ours, theirs = row.players, match.players
+            if len(ours & theirs) >= max(2, len(ours) - 1, len(theirs) - 1):
+                found.append(match)
+                left[row.game, row.day].remove(match)
+                break
+    return found
 
 
 class _Likeness:
     """Tells whether the new rows could be another sheet's matches, corrected."""
 
     def __init__(self, new: Sequence[Summary]) -> None:
+        self._new = new
+        self._games = {row.game for row in new}
+        self._players = {player for row in new for player in row.players}
         self._evenings = {(row.game, row.day, player) for row in new for player in row.players}
-        self._dated_results = set(map(_dated_result, new))
+        self._outcomes = Counter(map(_outcome, new))
         self._results = Counter(map(_result, new))
         self._misdated_results = Counter(map(_misdated_result, new))
 
     def is_a_copy_of(self, matches: list[Summary], where: Whereabouts, apart: bool) -> bool:
-        if where is Whereabouts.ANOTHER_TAB:
-            return any(_dated_result(match) in self._dated_results for match in matches)
-        if not apart and any((m.game, m.day, player) in self._evenings for m in matches for player in m.players):
+        meets = any((m.game, m.day, player) in self._evenings for m in matches for player in m.players)
+        if meets and (not apart or self._repeats(matches, where)):
             return True
+        if where is Whereabouts.ANOTHER_TAB:
+            return False
+        if self._games.isdisjoint(match.game for match in matches):
+            return Counter(map(_outcome, matches)) <= self._outcomes
         if where is Whereabouts.GONE:
             return Counter(map(_result, matches)) <= self._results
         return Counter(map(_misdated_result, matches)) <= self._misdated_results
+
+    def _repeats(self, matches: list[Summary], where: Whereabouts) -> bool:
+        """Whether it has that sheet's results again. A name that only one of the two has may have been mended."""
+        in_both = self._players & {player for match in matches for player in match.players}
+
+        def results(sheet: Sequence[Summary]) -> Counter[Hashable]:
+            return Counter(
+                (one.game, one.day, frozenset((key in in_both and key, n) for key, n in one.scores or one.ranks))
+                for one in sheet
+                if one.players & in_both
+            )
+
+        repeated = (results(matches) & results(self._new)).total()
+        is_shorter_sequel = where is Whereabouts.ELSEWHERE and len(self._new) < len(matches)
+        return repeated > (len(matches) / 2 if is_shorter_sequel else 0)
+
+
+def _outcome(one: Summary) -> Hashable:
+    """What stays the same when a row is read as another game."""
+    return one.day, one.players, frozenset(key for key, rank in one.ranks if rank == 1)
 
 
 def _result(one: Summary) -> Hashable:
