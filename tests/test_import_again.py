@@ -184,6 +184,82 @@ def test_a_row_that_differs_from_a_typed_game_is_asked_about(club):
     assert [match.scores for match in club.export()] == [[4, 2, 0], None]
 
 
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Table / 1,@,A,B / 2,@,D,C / 1,2026-09-20,A,C", "Round,Table / 1,1,@,A,B / 1,2,@,D,C / 1,1,2026-09-20,C,A"),
+        ("Match / 1,@,Ann,Rob / 2,@,Rob,Cy", "Match / 11,@,Ann,Robert / 12,@,Robert,Cy"),
+        ("Match / 1,@,Ann,Bob / 2,@,Bob,Cy", "Match / 11,@,Ann,Bob / 12,@,Ann,Cy"),
+    ],
+    ids=["a new column", "new numbers and a name", "new numbers and a row"],
+)
+@pytest.mark.parametrize("first_is_gone", [False, True])
+def test_a_relabelled_copy_is_not_counted_twice(club, first, second, first_is_gone):
+    count = bring(club, "a.csv", first.replace(" / ", ",Date,Winner,Loser / ", 1)).added
+    if first_is_gone:
+        Path("a.csv").unlink()
+    with pytest.raises(ConflictError):
+        bring(club, "b.csv", second.replace(" / ", ",Date,Winner,Loser / ", 1))
+    club.import_sheet("b.csv", game=RMR, edited="replace")
+    assert len(winners(club)) == count
+
+
+@pytest.mark.parametrize(("heading", "early", "late"), [("Time", "14:00", "20:00"), ("Round", 1, 2)])
+def test_a_like_game_with_the_same_number_at_another_time_is_not_lost(club, heading, early, late):
+    header = f"Date,{heading},Match,Winner,Loser"
+    bring(club, "r1.csv", f"{header} / @,{early},1,Ann,Bob", SM)
+    with pytest.raises(ConflictError):
+        bring(club, "r2.csv", f"{header} / @,{late},1,Ann,Bob / @,{late},2,Bob,Ann", SM)
+    club.import_sheet("r2.csv", game=SM, edited="add")
+    assert winners(club) == ["Ann", "Ann", "Bob"]
+
+
+def test_a_copied_tab_with_a_mended_name_is_asked_about(club):
+    book = openpyxl.Workbook()
+    for name in ("Rob", "Robert"):
+        sheet = book.create_sheet(name)
+        sheet.append(["Date", "Ann", name]), sheet.append([DAYS[0], 4, 0])
+    book.save("club.xlsx")
+    club.import_sheet("club.xlsx", game=RMR, sheet="Rob")
+    with pytest.raises(ConflictError, match="lacks 1 match"):
+        club.import_sheet("club.xlsx", game=RMR, sheet="Robert")
+
+
+def test_a_renamed_file_that_is_read_as_another_game_is_asked_about(club):
+    bring(club, "a.csv", "Date,1st,2nd,3rd / @,Ann,Bob,Cy")
+    with pytest.raises(ConflictError, match="lacks 1 match"):
+        club.import_sheet(Path("a.csv").rename("b.csv"), game=SM)
+
+
+def test_a_typed_game_that_lacks_one_of_a_rows_players_is_asked_about(club):
+    club.record(RMR, "Ann", "Bob", "Cy", date=DAYS[0])
+    with pytest.raises(ConflictError, match="lacks 1 match"):
+        bring(club, "a.csv", "Date,1st,2nd,3rd,4th / @,Ann,Bob,Cy,Di")
+
+
+def test_a_date_in_the_future_is_remarked_on(club):
+    assert "Line 2: 2362-09-03 is in the future." in bring(club, "a.csv", "Date,Ann,Bob / 2362-09-03,4,0").notes
+
+
+@pytest.mark.parametrize("whole_import", [True, False])
+def test_voiding_takes_back_a_return_from_retirement(club, whole_import):
+    def void(undo=False):
+        club.void(import_=1, undo=undo) if whole_import else club.void(2, undo=undo)
+
+    def is_listed():
+        return "Ann" in {row.label for row in club.leaderboard(people=True)}
+
+    club.record(RMR, "Ann", "Bob", date="2015-06-01"), club.retire("Ann")
+    bring(club, "a.csv", "Date,Ann,Bob / @,4,0"), void()
+    assert not is_listed()
+    void(undo=True)
+    assert is_listed()
+    void(), club.record(RMR, "Bob", "Ann", date=DAYS[0])
+    assert is_listed()
+    club.retire("Ann"), club.record(RMR, "Bob", "Cy"), void(undo=not whole_import)
+    assert not is_listed()
+
+
 def test_an_import_is_taken_out_whole_and_put_back(league):
     sheet = f"Date,Game,Ann,Bob\n{DAYS[0]},{RMR},4,1\n{DAYS[1]},{RMR},0,3\n"
     league("import", write("a.csv", sheet)), league("void", 2)

@@ -5,6 +5,7 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import Literal
 
@@ -66,6 +67,9 @@ class Importer:
         if found.missing and edited is None:
             raise self._question(found)
         replaced = [match.number for match in found.missing] if edited == "replace" else []
+        today = date.today().isoformat()
+        if early := next((row for row in found.new if row.day > today), None):
+            self._notes.append(f"Line {self._sheet.results[early.number].line}: {early.day} is in the future.")
         continued = any(match.sheet for match in [*found.known.values(), *found.missing])
         number = None if dry_run else self._store(found, new, replaced)
         return Imported(
@@ -147,6 +151,7 @@ class Importer:
         for first in self._reporter.track(batches, len(batches), "Storing"):
             matches.add(session, rows[first : first + _ROWS_A_STATEMENT])
 
+        people.review_returns(session)
         ids = {row: match.number for row, match in found.known.items()} | {row: new[row]["id"] for row in new}
         moved = self._put_days_in_order(days, ids, set(replaced))
         rating.rerate_days(session, [*new, *moved, *[self._stored[match] for match in replaced]], self._reporter)

@@ -57,6 +57,7 @@ def void_import(session: Session, number: int, void: bool, reporter: Reporter) -
         _refuse_later_imports(this, out_since, touched, list(every.values()))
         _refuse_doubles(session, number, out_since, returning)
     people.set_each(session, [{"number": m.id, "voided": not m.voided, "withdrawn": not m.voided} for m in changed])
+    people.review_returns(session)
     rating.rerate_days(session, changed, reporter)
     return True
 

@@ -46,6 +46,7 @@ def record(
     row["position"] = day[-1].position if day else 0
     roster.save([row], corrected=corrected is not None)
     matches.add(session, [row])
+    people.review_returns(session)
     if corrected:
         _take_place(session, row["id"], corrected, day, reporter)
     start = (result.day, 0, 0) if corrected else (result.day, row["position"], row["id"])

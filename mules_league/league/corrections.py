@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mules_league.errors import UsageError
 from mules_league.league.base import Base
 from mules_league.store import matches as stored_matches
-from mules_league.store import players
+from mules_league.store import people, players
 from mules_league.store.database import Session
 
 
@@ -59,6 +59,7 @@ class Corrections(Base):
         found = [stored_matches.get(session, number) for number in dict.fromkeys(numbers)]
         changing = [match for match in found if match.voided != void]
         of_people.void_matches(session, [m for m in changing if m.tournament_id is None], void, self._reporter)
+        people.review_returns(session)
         of_bots.void_matches(session, [m for m in changing if m.tournament_id is not None], void)
         return [match.id for match in changing]
 
@@ -79,7 +80,7 @@ class Corrections(Base):
                 player = players.find_bot(session, name)
                 if undo:
                     raise UsageError(f"{player.name} is a bot. `league submit {player.label}` brings it back.")
-            was_active, player.active = player.active, undo
+            was_active, player.active, player.back_after = player.active, undo, None
             return Retired(player.label, was_active)
 
         return self._database.change(lambda session: [retire_one(session, name) for name in names])

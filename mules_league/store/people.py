@@ -101,7 +101,19 @@ def last_day(session: Session, person: int) -> str:
 
 
 def bring_back(session: Session, retired: Collection[int]) -> None:
-    session.exec(update(Player).where(col(Player.id).in_(among(retired))).values(active=True))
+    """Before the matches that bring them back are stored."""
+    since = func.coalesce(Player.back_after, select(func.coalesce(func.max(Match.id), 0)).scalar_subquery())
+    session.exec(update(Player).where(col(Player.id).in_(among(retired))).values(active=True, back_after=since))
+
+
+def review_returns(session: Session) -> None:
+    """Whoever came back by playing is active only while such a match counts."""
+    for person in session.exec(select(Player).where(col(Player.back_after).is_not(None))).all():
+        latest = select(func.max(Match.day)).join(Appearance).where(Appearance.player_id == person.id)
+        is_later = col(Match.id) > (person.back_after or 0)
+        before = session.exec(latest.where(~is_later)).one()
+        since = session.exec(latest.where(is_later, ~col(Match.voided))).one()
+        person.active = since is not None and since >= (before or "")
 
 
 def former_names(session: Session) -> dict[str, str]:

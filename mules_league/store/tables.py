@@ -84,6 +84,8 @@ class Player(Model, table=True):
     added: str
     active: bool = True
     """At most one of a bot's versions is."""
+    back_after: int | None = None
+    """For a retired person who played again: the id of the league's last match before that."""
     digest: str | None = Field(default=None, foreign_key="code.digest")
     """None for a person, and for a bot known only from an imported sheet."""
     filename: str = ""
@@ -310,7 +312,7 @@ class Match(Model, table=True):
     yardsticks: list[Belief | None] | None = _json(list[Belief | None], default=None)
     sheet_id: int | None = Field(default=None, foreign_key="sheet.id")
     sheet_label: str | None = None
-    """What tells it from the day's other matches in that sheet: its number, or else its time, round and table."""
+    """What tells it from the day's other matches in that sheet: its number, time, round and table, tab-separated."""
     position: int = Field(default=None, sa_column_kwargs={"server_default": "0"})
     """A day's matches are rated by this, and then by id."""
     import_id: int | None = None

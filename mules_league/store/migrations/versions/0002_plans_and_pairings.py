@@ -120,6 +120,7 @@ def _prepare_undoing() -> None:
         *_required(sa.String, "name", "key", "added", "seats", "former_keys"),
         *_required(sa.Boolean, "active"),
     )
+    op.add_column("player", sa.Column("back_after", sa.Integer))
     op.add_column("sheet", sa.Column("tab", sa.String))
     op.add_column("match", sa.Column("position", sa.Integer, nullable=False, server_default="0"))
     op.add_column("match", sa.Column("withdrawn", sa.Boolean, nullable=False, server_default="0"))
