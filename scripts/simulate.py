@@ -248,8 +248,8 @@ def equal_finalists(run, equal, others):
 
 
 def house():
-    for game in BUILT_IN:
-        scores, strengths = house_strengths(game, 2000)
+    for game, games in zip(BUILT_IN, (2000, 500), strict=True):
+        scores, strengths = house_strengths(game, games)
         print(f"{game}: {', '.join(f'{a} scores {score:.1%} against {b}' for (a, b), score in scores.items())}")
         print(f"  mu: {strengths}")
 

@@ -8,7 +8,7 @@ STARTER = _HERE / "starter.py"
 
 _MEASURED = {
     "stubborn-mules": {"house-random": 21.3, "house-greedy": 25.0, "house-search": 27.4},
-    "run-mule-run": {"house-random": 20.2, "house-greedy": 25.0, "house-search": 28.1},
+    "run-mule-run": {"house-random": 19.3, "house-greedy": 25.0, "house-search": 28.9},
 }
 
 
