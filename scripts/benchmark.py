@@ -2,7 +2,7 @@
 
 Usage: python scripts/benchmark.py [PART ...]
 
-Parts: tournament (the default), variants, thinking, playouts, startup, memory, sheets, planning, cluster, million,
+Parts: tournament (the default), variants, thinking, playouts, startup, memory, planning, cluster, million,
 versions, and peers, which needs `pip install '.[peers]'`. `all` runs them all.
 """
 
@@ -12,15 +12,12 @@ import random
 import subprocess
 import sys
 import time
-from datetime import date, timedelta
 from statistics import median
 
-import trueskill
 from harness import LEAGUE, RANDOM, copies, measure, scratch_league
 from simulated import CRASHES, SimulatedLeague
 
 from mules_league.arena.seeds import draws
-from mules_league.games.protocol import ranks_of
 from mules_league.games.registry import BUILT_IN as GAMES
 from mules_league.settings import Settings
 from mules_league.tournament import bot_ratings
@@ -140,30 +137,6 @@ def memory():
             )
 
 
-def sheets():
-    for most in (2, 4):
-        rng, lines, games = random.Random(1), ["match,date,game,player,score"], []
-        for number in range(100_000):
-            names = rng.sample(range(60), rng.randint(2, most))
-            scores, day = [rng.randrange(5) for _ in names], date(2000, 1, 1) + timedelta(number // 12)
-            lines += [f"{number},{day:%d.%m.%Y},{RMR},player {n},{s}" for n, s in zip(names, scores, strict=True)]
-            games.append((names, ranks_of(scores)))
-        ratings, began = [trueskill.Rating()] * 60, time.perf_counter()
-        for names, ranks in games:
-            for name, (rating,) in zip(names, trueskill.rate([(ratings[n],) for n in names], ranks), strict=True):
-                ratings[name] = rating
-        alone = time.perf_counter() - began
-        with scratch_league({}) as league:
-            (league.folder / "sheet.csv").write_text("\n".join(lines))
-            first, again = (league("import", league.folder / "sheet.csv") for _ in range(2))
-            record = league("record", RMR, "player 1", "player 2")
-        print(
-            f"Importing 100,000 matches of up to {most} players: {first.seconds:.1f} s and {first.peak_mb:.0f} MB, "
-            f"{first.seconds / alone:.2f} times trueskill alone; again {again.seconds:.1f} s; "
-            f"then one more record {record.seconds:.2f} s"
-        )
-
-
 def planning():
     for bots, seats in ((50, 3), (500, 3), (500, 6)):
         began = time.process_time()
@@ -255,7 +228,7 @@ def peers():
         print(f"{label}: {rate:,.0f} games a second; the league is {ours / rate:.1f} times as fast")
 
 
-PARTS = (tournament, variants, thinking, playouts, startup, memory, sheets, planning, cluster, million, versions, peers)
+PARTS = (tournament, variants, thinking, playouts, startup, memory, planning, cluster, million, versions, peers)
 
 if __name__ == "__main__":
     by_name = {part.__name__: part for part in PARTS}
