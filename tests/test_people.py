@@ -59,6 +59,7 @@ def test_record_takes_an_order_or_scores(league, words, ranks):
         (f"{RMR} ann:5 bob:1", "0 to 4"),
         (f"{RMR} ann:4 bob", "'bob' has no whole score"),
         (f"{RMR} ann:2.5 bob:1", "no whole score"),
+        (f"{RMR} ann:1st bob:2nd", "gives a place"),
         (f"{SM} ann=bob cy", "exactly one winner"),
         (f"{SM} ann:0 bob:0", "exactly one winner"),
         (f"{RMR} ann ANN", "twice"),

@@ -13,7 +13,7 @@ from contextlib import closing, suppress
 import kill_test
 import psutil
 import pytest
-from conftest import BOTS, RANDOM, ROOT, transaction, wait_for
+from conftest import BOTS, RANDOM, ROOT, transaction, wait_for, write
 
 from mules_league import League
 from mules_league.games import GAMES
@@ -270,6 +270,20 @@ def test_a_machine_that_cannot_fork_charges_no_bot(league, kernel_without):
     kernel_without("clone", errno="EAGAIN")
     assert "Traceback" not in league.refusal("run-tournament")
     assert league.records() == []
+
+
+def test_a_bot_has_no_terminal_but_stays_in_the_session_whose_niceness_counts(league):
+    look = "import os\nprint('session', os.getsid(0), 'tty', open('/proc/self/stat').read().split()[6])\n"
+    league("submit", write("looks.py", look + RANDOM), "--no-sandbox")
+    command = ["-m", "mules_league", "run-tournament", "--no-sandbox", "--games", "2", "--bots", "looks,house-random"]
+    ours, theirs = pty.openpty()
+    leader = f"import os, sys; os.login_tty({theirs}); os.execv(sys.executable, [sys.executable, *{command}])"
+    with subprocess.Popen([sys.executable, "-c", leader], pass_fds=[theirs]) as process:
+        os.close(theirs)
+        with suppress(OSError), open(ours, "rb", buffering=0) as screen:
+            while screen.read(4096):
+                pass
+    assert f"session {process.pid} tty 0\n" in league("show", "looks").out
 
 
 def test_a_terminal_gets_a_progress_bar_with_the_time_left(league):

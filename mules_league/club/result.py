@@ -96,6 +96,9 @@ def checked(
 
 def from_words(game: str, day: str, words: Sequence[str], known: set[str]) -> Entered:
     """`ann bob=cy di` is a finishing order and `ann:4 bob:2` are scores. A `known` name is never split."""
+    for word in words:
+        if key_of(word) not in known and re.search(r":\s*\d+(st|nd|rd|th)$", word, re.IGNORECASE):
+            raise InputError(f"{word!r} gives a place. List just the names, in finishing order, like: ann bob=cy di")
     scored = [None if key_of(word) in known else re.fullmatch(r"(.+):\s*([-+]?[\d.,]*)", word) for word in words]
     if any(scored):
         scores = [whole_number(found[2]) if found else None for found in scored]

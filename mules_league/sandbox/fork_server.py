@@ -53,7 +53,9 @@ class ForkServer:
                 stderr=subprocess.PIPE,
                 env=ENVIRONMENT | needed,
                 cwd="/",
-                start_new_session=True,  # it has to outlive a killed process group, to clean up
+                # It has to outlive a killed process group, to clean up. In a session of its own, Linux's
+                # autogroups would give its bots a full share of the CPU whatever their niceness.
+                process_group=0,
             )
         self._control.settimeout(PATIENCE)
         self._keeps_scratch = start.temporary is not None

@@ -1,10 +1,13 @@
 """The kernel calls that Python's standard library lacks."""
 
 import ctypes
+import fcntl
 import os
 import signal
 import struct
 import sys
+import termios
+from contextlib import suppress
 from typing import Any
 
 _PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_NO_NEW_PRIVS = 1, 4, 38
@@ -29,6 +32,12 @@ def signal_when_orphaned(number: signal.Signals) -> None:
     """Have the kernel send this signal when the thread that started this process ends."""
     if sys.platform == "linux":
         call("prctl", _PR_SET_PDEATHSIG, int(number), 0, 0, 0)
+
+
+def leave_terminal() -> None:
+    """Give up the controlling terminal, if there is one, so that /dev/tty leads nowhere."""
+    with suppress(OSError), open("/dev/tty", "rb", buffering=0) as terminal:
+        fcntl.ioctl(terminal, termios.TIOCNOTTY)
 
 
 def current_core() -> int:

@@ -35,6 +35,7 @@ def main(start: Start) -> None:
     sys.meta_path.append(PlacedModules(start.places))
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])  # it ends with its worker, and cleans up first
     limits.lift_inherited()
+    kernel.leave_terminal()
     control = socket.socket(fileno=os.dup(0))
     nothing = os.open(os.devnull, os.O_RDONLY)
     os.dup2(nothing, 0)

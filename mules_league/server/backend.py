@@ -20,7 +20,7 @@ PROCESSES = multiprocessing.get_context("spawn")
 
 def become_helper(niceness: int) -> None:
     """In a new process: it ends with the server, which alone handles Ctrl-C."""
-    os.setsid()
+    os.setpgrp()
     signal_when_orphaned(signal.SIGTERM)
     os.nice(niceness)
 

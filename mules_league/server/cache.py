@@ -11,8 +11,8 @@ from mules_league.server.backend import Backend
 MOST_BYTES = 100 * 2**20
 REFRESH_AFTER, OLDEST = 2.0, 60.0
 """Seconds. During a run an answer is handed out as it is, and made afresh in the background once it is this old."""
-_RUN = (3, 4.0)
-"""So many changes within so many seconds mean that a tournament is running."""
+_RUN = (3, 15.0)
+"""So many changes within so many seconds mean that the ladder is at work. Between two turns, it stores nothing."""
 
 
 class _Answer(NamedTuple):

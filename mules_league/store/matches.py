@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Select, exists, func
-from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
 from mules_league.errors import InputError, NotFoundError
@@ -22,11 +21,11 @@ _JSON_COLUMNS = {column.name for column in Match.metadata.tables["match"].column
 
 OF_PEOPLE = col(Match.tournament_id).is_(None)
 _DISQUALIFIED = select(Player.id).where(Player.disqualified)
-_SEAT = aliased(Appearance)
+_SEAT = Appearance.metadata.tables["appearance"].alias().c
 NOT_VOID = ~col(Match.voided) & (
     OF_PEOPLE
     | col(Match.tournament_id).in_(select(Tournament.id).where(~col(Tournament.voided)))
-    & ~exists().where(col(_SEAT.player_id).in_(_DISQUALIFIED), col(_SEAT.match_id) == Match.id)
+    & ~exists().where(_SEAT.player_id.in_(_DISQUALIFIED), _SEAT.match_id == Match.id)
 )
 
 

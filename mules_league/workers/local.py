@@ -90,7 +90,7 @@ class Worker:
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 env=os.environ | ONE_THREAD,
-                start_new_session=True,  # Ctrl-C is for the coordinator to handle
+                process_group=0,  # Ctrl-C is for the coordinator to handle
             )
             self._connection = Connection(ours.detach())
         self._connection.send_bytes(msgpack.encode(self._installation))
