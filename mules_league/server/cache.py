@@ -28,6 +28,8 @@ class Cache:
         self._making: dict[Hashable, asyncio.Task[_Answer]] = {}
         self._bytes, self._seen = 0, version()
         self._changes: deque[float] = deque(maxlen=_RUN[0])
+        self._last_rest = (self._seen, 0.0)
+        """The version at which the league last stood still, and until when."""
 
     async def watch(self) -> None:
         while True:
@@ -39,17 +41,24 @@ class Cache:
         key, now = (make, *arguments), time.monotonic()
         version, known = self._look(), self._answers.get(key)
         is_running = len(self._changes) == _RUN[0] and now - self._changes[0] < _RUN[1]
-        if known and (known.version == version or (is_running and now - known.made < OLDEST)):
+        if known and (known.version == version or (is_running and now - self._true_until(known) < OLDEST)):
             self._answers.move_to_end(key)
             if known.version != version and now - known.made > REFRESH_AFTER:
                 self._start(self._background, version, make, arguments)
             return known.body
         return (await asyncio.shield(self._start(self._foreground, version, make, arguments))).body
 
+    def _true_until(self, answer: _Answer) -> float:
+        version, until = self._last_rest
+        return max(answer.made, until) if answer.version == version else answer.made
+
     def _look(self) -> int:
         if (version := self._version()) != self._seen:
+            now = time.monotonic()
+            if not self._changes or now - self._changes[-1] > _RUN[1]:
+                self._last_rest = (self._seen, now)
             self._seen = version
-            self._changes.append(time.monotonic())
+            self._changes.append(now)
         return version
 
     def _start(
