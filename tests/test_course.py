@@ -231,6 +231,8 @@ def test_a_disqualified_bots_games_leave_all_standings_and_ratings_until_that_is
     assert by_id(grades(course), "status", "overall")["103"] == ("disqualified", "")
     course("collect", write("again.zip", zipped(CANVAS | {"brandtzoë_103_9500_bot.py": FIRST + "#"})))
     assert "brandtzoë" not in course("run-tournament", "--top-up").out
+    for top_up in course.json("tournaments")[:-2]:  # there is one unless the void match was Zoë's
+        course("void", "--tournament", top_up["tournament"])
     course("submit", "brandtzoë@1")
     course("void", "--bot", "brandtzoë", "--undo"), course("verify")
     assert (course.ratings(), course.records()) == before[:2]
