@@ -40,7 +40,7 @@
     if (at === last) pause();
     // Browsers refuse to change the address as often as a slider or a held key would.
     clearTimeout(addressWriter);
-    addressWriter = setTimeout(writeAddress, 100);
+    if (stepInAddress() !== at) addressWriter = setTimeout(writeAddress, 100);
   }
 
   function drawBoard(frame) {
@@ -112,7 +112,8 @@
     if (!event.target.closest("a")) jump(Math.round(share * last));
   });
   for (const link of all(".chances a")) link.addEventListener("click", () => $("scrub").closest("section").scrollIntoView({ block: "nearest" }));
-  addEventListener("hashchange", () => go(stepInAddress()));
+  // Unlike hashchange, this comes at once, before a waiting write can put the old step back in the address.
+  addEventListener("popstate", () => go(stepInAddress()));
   document.addEventListener("keydown", (event) => {
     if (!isOurs(event)) return;
     event.preventDefault();
