@@ -12,7 +12,7 @@ from conftest import RANDOM, ROOT, write
 from msgspec import to_builtins
 
 from mules_league import ConflictError, InputError, League, NotFoundError, StoreError
-from mules_league.cli.app import app
+from mules_league.cli.app import app_for
 
 
 def test_the_manuals_page_runs_and_gives_the_commands_leaderboard(league, capsys):
@@ -28,11 +28,13 @@ def test_the_manuals_page_runs_and_gives_the_commands_leaderboard(league, capsys
     assert printed == ("".join(f"{row['rank']} {row['name']} {row['rating']}\n" for row in rows), "")
 
 
-@pytest.mark.parametrize("name", sorted(typer.main.get_command(app).commands.keys() - {"serve"}))
+@pytest.mark.parametrize("name", sorted(typer.main.get_command(app_for([])).commands.keys() - {"serve"}))
 def test_every_command_is_a_method_that_takes_its_options(name):
     method = getattr(League, {"import": "import_sheet"}.get(name, name.replace("-", "_")))
     parameters = inspect.signature(method).parameters
-    options = [p.opts[0] for p in typer.main.get_command(app).commands[name].params if p.opts[0].startswith("--")]
+    options = [
+        p.opts[0] for p in typer.main.get_command(app_for([])).commands[name].params if p.opts[0].startswith("--")
+    ]
     wanted = {"import_" if option == "--import" else option[2:].replace("-", "_") for option in options}
     wanted -= {"format", "step", "yes"}  # these are for a screen
     settings = {setting.key for setting in League("nowhere").config()} if "settings" in parameters else set()

@@ -11,7 +11,7 @@ import pytest
 import typer.main
 from conftest import RANDOM, ROOT, write
 
-from mules_league.cli.app import COMMANDS, app
+from mules_league.cli.app import COMMANDS, app_for
 from mules_league.settings import options
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -24,7 +24,9 @@ def blocks(page, language):
 
 def check_options(line):
     _, name, *words = shlex.split(line, comments=True)
-    known = {option for parameter in typer.main.get_command(app).commands[name].params for option in parameter.opts}
+    known = {
+        option for parameter in typer.main.get_command(app_for([])).commands[name].params for option in parameter.opts
+    }
     assert {word for word in words if word.startswith("--")} <= known, line
 
 

@@ -16,6 +16,8 @@ def main() -> None:
     gc.set_threshold(200_000)
     # The matrices are small and the cores are the bots', so numpy's threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Looking for Pydantic's plug-ins reads the metadata of every installed package, and the league has no use for any.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         run(sys.argv[1:])
@@ -24,10 +26,10 @@ def main() -> None:
 
 
 def run(arguments: Sequence[str]) -> None:
-    from mules_league.cli.app import app
+    from mules_league.cli.app import app_for
 
     try:
-        app(list(arguments), prog_name="league")
+        app_for(list(arguments))(list(arguments), prog_name="league")
     except LeagueError as error:
         _fail(error.message, 2 if isinstance(error, UsageError) else 1)
     except OSError as error:

@@ -71,22 +71,32 @@ class _Commands(TyperGroup):
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Take --home after the command too."""
-        for at, word in enumerate(args[: args.index("--")] if "--" in args else args):
-            end = at + (2 if word == "--home" else 1)
-            if word.partition("=")[0] == "--home" and end <= len(args):
-                return super().parse_args(ctx, args[at:end] + args[:at] + args[end:])
-        return super().parse_args(ctx, args)
+        home, others = _home_apart(args)
+        return super().parse_args(ctx, home + others)
 
 
-app = typer.Typer(
-    cls=_Commands,
-    no_args_is_help=True,
-    rich_markup_mode=None,  # Rich's help would take longer to load than all the rest
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for _name, _command in COMMANDS.items():
-    app.command(_name)(_command)
+def _home_apart(args: list[str]) -> tuple[list[str], list[str]]:
+    for at, word in enumerate(args[: args.index("--")] if "--" in args else args):
+        end = at + (2 if word == "--home" else 1)
+        if word.partition("=")[0] == "--home" and end <= len(args):
+            return args[at:end], args[:at] + args[end:]
+    return [], args
+
+
+def app_for(args: list[str]) -> typer.Typer:
+    """Typer inspects every command that it is given, which takes time. So it gets just the one asked for, if any is."""
+    app = typer.Typer(
+        cls=_Commands,
+        callback=league,
+        no_args_is_help=True,
+        rich_markup_mode=None,  # Rich's help would take longer to load than all the rest
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    _, others = _home_apart(args)
+    for name in COMMANDS.keys() & others[:1] or COMMANDS:
+        app.command(name)(COMMANDS[name])
+    return app
 
 
 def _show_version(asked: bool) -> None:
@@ -95,7 +105,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def league(
     ctx: typer.Context,
     home: Annotated[

@@ -10,15 +10,14 @@ from mules_league.errors import UsageError
 from mules_league.league.base import AnyPath, Base, Day, check_range, scope_of
 from mules_league.names import game_named
 from mules_league.reports.leaderboard import LeaderboardRow, leaderboard
-from mules_league.reports.records import MatchRecord, MatchSummary, Records, SheetRow
 from mules_league.settings import MOST_SEATS
 from mules_league.store import matches, players, tournaments
-from mules_league.store.people import stream_as_played
 from mules_league.store.tables import Match
 from mules_league.text import printable
 
 if TYPE_CHECKING:
     from mules_league.reports.profile import Profile
+    from mules_league.reports.records import MatchRecord, MatchSummary, Records, SheetRow
 
 T = TypeVar("T")
 
@@ -62,6 +61,8 @@ class Results(Base):
         limit: int = 20,
     ) -> list[MatchSummary]:
         """The last entered first."""
+        from mules_league.reports.records import Records
+
         if lost and player is None:
             raise UsageError("With `--lost`, say who lost them, by `--player NAME`.")
         check_range("--limit", limit, 1, 100_000)
@@ -88,11 +89,14 @@ class Results(Base):
         self, *, game: str | None = None, tournament: int | None = None, people: bool = False
     ) -> Iterator[SheetRow]:
         """The same as a sheet that can be imported, with a row for each player."""
-        return self._export(game, tournament, people, Records.sheet_rows)
+        return self._export(game, tournament, people, lambda records, match: records.sheet_rows(match))
 
     def _export(
         self, game: str | None, tournament: int | None, people: bool, told: Callable[[Records, Match], Iterable[T]]
     ) -> Iterator[T]:
+        from mules_league.reports.records import Records
+        from mules_league.store.people import stream_as_played
+
         wanted = matches.Filter(game=game and game_named(game), tournament=tournament, people=people, void=False)
         if tournament is not None:
             with self._database.read() as session:  # now, and not when the first match is asked for
