@@ -10,12 +10,12 @@ from alembic.migration import MigrationContext
 from sqlalchemy import create_engine
 
 from mules_league.store.database import MIGRATIONS, REVISION, migrate
-from mules_league.store.tables import Model
+from mules_league.store.rare_tables import SCHEMA
 
 revision, name = sys.argv[1:]
 with create_engine("sqlite://").begin() as connection:
     migrate(connection)
-    changes = produce_migrations(MigrationContext.configure(connection), Model.metadata).upgrade_ops
+    changes = produce_migrations(MigrationContext.configure(connection), SCHEMA).upgrade_ops
 
 
 def plain_text(kind, item, _):

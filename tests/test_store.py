@@ -14,7 +14,7 @@ from conftest import IS_ROOT, RANDOM, transaction, write
 
 from mules_league import League
 from mules_league.sandbox.kernel import call
-from mules_league.store.tables import Model
+from mules_league.store.rare_tables import SCHEMA
 
 FILE = Path(".league/league.db")
 
@@ -33,7 +33,7 @@ def played(league):
 
 def test_the_migrations_build_exactly_the_tables(league):
     with transaction() as session:
-        assert compare_metadata(MigrationContext.configure(session.connection()), Model.metadata) == []
+        assert compare_metadata(MigrationContext.configure(session.connection()), SCHEMA) == []
 
 
 def test_commands_that_only_read_create_nothing(league):

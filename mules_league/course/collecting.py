@@ -17,7 +17,8 @@ from mules_league.progress import Reporter
 from mules_league.sandbox.source import Source
 from mules_league.store import players, sources, students
 from mules_league.store.database import Session
-from mules_league.store.tables import Player, Student
+from mules_league.store.rare_tables import Student
+from mules_league.store.tables import Player
 from mules_league.text import counted, printable
 
 _UPLOAD = "upload"

@@ -11,7 +11,7 @@ from mules_league.names import MAX_NAME, key_of, tidy
 from mules_league.progress import Reporter
 from mules_league.store import players, students
 from mules_league.store.database import Session
-from mules_league.store.tables import Student
+from mules_league.store.rare_tables import Student
 from mules_league.text import printable
 
 _LONGEST = MAX_NAME - len(" (9999)")

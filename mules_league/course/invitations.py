@@ -9,7 +9,7 @@ from mules_league.errors import ConflictError, NotFoundError
 from mules_league.names import key_of, tidy
 from mules_league.store import players, students
 from mules_league.store.database import Session
-from mules_league.store.tables import Student
+from mules_league.store.rare_tables import Student
 
 
 @dataclass

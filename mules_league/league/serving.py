@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from mules_league.errors import ConflictError, UsageError
 from mules_league.league.base import AnyPath, Base
-from mules_league.store import students
 from mules_league.store.config import settings_of
 from mules_league.store.database import Session
 from mules_league.text import counted, printable, without_local_paths
@@ -34,6 +33,7 @@ class Serving(Base):
     ) -> list[Invitation]:
         """Give each of these entrants a new token, or with `all` every student who has none. `revoke` ends theirs."""
         from mules_league.course import enrolling, invitations, rosters
+        from mules_league.store import students
 
         if bool(names) == bool(all or roster):
             raise UsageError("Name the entrants, or pass `--all` or `--roster FILE` for a whole class.")
@@ -72,6 +72,7 @@ class Serving(Base):
         from mules_league.course.invitations import holder_of
         from mules_league.entry.admission import Submission
         from mules_league.entry.trial import try_out
+        from mules_league.store import students
 
         work = collecting.uploaded(filename, content)
         with self._database.read() as session:

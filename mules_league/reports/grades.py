@@ -13,7 +13,8 @@ from mules_league.ratings.tally import places
 from mules_league.reports.standings import Standing, Standings
 from mules_league.store import players, sources, students
 from mules_league.store.database import Session
-from mules_league.store.tables import Player, Student
+from mules_league.store.rare_tables import Student
+from mules_league.store.tables import Player
 
 
 @dataclass

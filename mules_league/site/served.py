@@ -9,7 +9,7 @@ from mules_league.site.templating import ASSETS, render
 from mules_league.store import students
 from mules_league.store.config import settings_of
 from mules_league.store.database import Session
-from mules_league.store.tables import Student
+from mules_league.store.rare_tables import Student
 from mules_league.text import without_local_paths
 
 VERSIONS_SHOWN = 20

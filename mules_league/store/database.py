@@ -18,7 +18,6 @@ from sqlmodel import Session as Session
 
 from mules_league.errors import ConflictError, InputError, StoreError
 from mules_league.progress import SILENT, Reporter
-from mules_league.store.tables import Model
 
 FOLDER = ".league"
 FILE = "league.db"
@@ -178,8 +177,10 @@ class Database:
     @contextmanager
     def _imagined(self) -> Iterator[Session]:
         """A new league, in memory."""
+        from mules_league.store.rare_tables import SCHEMA
+
         with Session(create_engine("sqlite://", poolclass=NullPool), expire_on_commit=False) as session:
-            Model.metadata.create_all(session.connection())
+            SCHEMA.create_all(session.connection())
             self._complete(session)
             yield session
 

@@ -3,11 +3,9 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import delete
-from sqlmodel import Session, col
+from sqlmodel import Session
 
 from mules_league.ratings.counting import PairSums
-from mules_league.store.tables import Pairing
 
 _SUMMED = PairSums._fields[2:]
 _SUMS = ", ".join(f"sum({name})" for name in _SUMMED)
@@ -48,7 +46,8 @@ def add(session: Session, sums: Iterable[tuple[Place, PairSums]], times: int = 1
     """
     session.connection().exec_driver_sql(statement, rows)
     if times < 0:
-        session.exec(delete(Pairing).where(col(Pairing.tournament_id) == rows[0][0], col(Pairing.games) == 0))
+        emptied = "DELETE FROM pairing WHERE tournament_id = ? AND games = 0"
+        session.connection().exec_driver_sql(emptied, (rows[0][0],))
 
 
 def keyed(place: Place, pair: PairSums) -> tuple[tuple[Any, ...], tuple[float, ...]]:
@@ -64,7 +63,7 @@ def of_tournament(session: Session, tournament: int) -> dict[tuple[Any, ...], tu
 
 
 def forget(session: Session, tournament: int) -> None:
-    session.exec(delete(Pairing).where(col(Pairing.tournament_id) == tournament))
+    session.connection().exec_driver_sql("DELETE FROM pairing WHERE tournament_id = ?", (tournament,))
 
 
 def to_rate(session: Session, game: str, scope: Scope = ALL) -> list[tuple[Any, ...]]:

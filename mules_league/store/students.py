@@ -4,7 +4,8 @@ from sqlalchemy import func
 from sqlmodel import Session, col, select
 
 from mules_league.store import players
-from mules_league.store.tables import Player, Student
+from mules_league.store.rare_tables import Student
+from mules_league.store.tables import Player
 
 
 def every(session: Session) -> list[Student]:

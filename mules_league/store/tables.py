@@ -1,6 +1,7 @@
 """The tables. Matches are the truth; appearances, tallies, pairings, ratings and curves can be rebuilt from them.
 
-A change here needs a migration: see the architecture page of the manual.
+Those that everyday commands do without are in `rare_tables`. A change to either file needs a migration: see the
+architecture page of the manual.
 """
 
 from enum import StrEnum
@@ -48,7 +49,7 @@ class Model(SQLModel):
     model_config = {"arbitrary_types_allowed": True, "defer_build": True}
 
 
-_CLUSTERED = {"sqlite_with_rowid": False}
+CLUSTERED = {"sqlite_with_rowid": False}
 
 
 class Config(Model, table=True):
@@ -103,37 +104,6 @@ class Player(Model, table=True):
     @property
     def label(self) -> str:
         return label_of(self.name, self.version)
-
-
-class Student(Model, table=True):
-    """Who owns a bot, by a course system's word or by invitation, and what became of their latest hand-in."""
-
-    id: int = Field(default=None, primary_key=True)
-    system_id: str | None = Field(default=None, unique=True)
-    """Like `Canvas:123`. None for one who is known from the roster alone."""
-    roster_id: str | None = Field(default=None, unique=True)
-    name: str = ""
-    nickname: str = ""
-    email: str = ""
-    bot_name: str = ""
-    bot_key: str = Field(default="", index=True)
-    collected: str = ""
-    """The digest of their latest hand-in from a course system, or why it could not be read."""
-    uploaded_since: bool = False
-    verdict: str = "missing"
-    detail: str = ""
-    file: str = ""
-    late: bool | None = None
-    token_hash: str | None = Field(default=None, unique=True)
-    revoked: bool = False
-
-    @property
-    def shown_id(self) -> str:
-        return self.roster_id or (self.system_id or "").partition(":")[2]
-
-    @property
-    def label(self) -> str:
-        return f"{self.name} ({self.shown_id})" if self.name else self.shown_id
 
 
 class Alias(Model, table=True):
@@ -216,30 +186,6 @@ class Entry(Model, table=True):
     cpu: float = 0.0
     decisions: int = 0
     output: str = ""
-
-
-class Pairing(Model, table=True):
-    """The PairSums of a rated tournament, for each table and day."""
-
-    __table_args__ = _CLUSTERED
-
-    tournament_id: int = Field(foreign_key="tournament.id", primary_key=True)
-    game: str = Field(primary_key=True)
-    a: int = Field(foreign_key="player.id", primary_key=True, index=True)
-    b: int = Field(foreign_key="player.id", primary_key=True, index=True)
-    others: str = Field(primary_key=True)
-    """The ids of the other bots at the table, in order, with blanks between them."""
-    day: str = Field(primary_key=True)
-    seats: int
-    games: int
-    points: float
-    luck: float
-    deals: int
-    blocks: int
-    scatter: float
-    plain_scatter: float
-    a_forfeits: int
-    b_forfeits: int
 
 
 class EarlyBlock(Model, table=True):
@@ -330,7 +276,7 @@ class Match(Model, table=True):
 class Appearance(Model, table=True):
     """Finds a player's matches."""
 
-    __table_args__ = _CLUSTERED
+    __table_args__ = CLUSTERED
 
     player_id: int = Field(foreign_key="player.id", primary_key=True)
     match_id: int = Field(foreign_key="match.id", primary_key=True)
@@ -365,7 +311,7 @@ class Rating(_Skill, table=True):
 class CurvePoint(_Skill, table=True):
     """A person's Rating as it stood after one match."""
 
-    __table_args__ = _CLUSTERED
+    __table_args__ = CLUSTERED
 
     player_id: int = Field(foreign_key="player.id", primary_key=True)
     game: str = Field(primary_key=True)

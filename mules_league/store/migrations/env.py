@@ -2,9 +2,7 @@
 
 from alembic import context
 
-from mules_league.store.tables import Model
+from mules_league.store.rare_tables import SCHEMA
 
-context.configure(
-    connection=context.config.attributes["connection"], target_metadata=Model.metadata, render_as_batch=True
-)
+context.configure(connection=context.config.attributes["connection"], target_metadata=SCHEMA, render_as_batch=True)
 context.run_migrations()

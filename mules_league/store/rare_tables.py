@@ -1,0 +1,63 @@
+"""The tables that everyday commands do without. They stand apart because SQLModel takes milliseconds to define each."""
+
+from sqlmodel import Field
+
+from mules_league.store.tables import CLUSTERED, Model
+
+SCHEMA = Model.metadata
+"""Once this file is imported, that has every table."""
+
+
+class Student(Model, table=True):
+    """Who owns a bot, by a course system's word or by invitation, and what became of their latest hand-in."""
+
+    id: int = Field(default=None, primary_key=True)
+    system_id: str | None = Field(default=None, unique=True)
+    """Like `Canvas:123`. None for one who is known from the roster alone."""
+    roster_id: str | None = Field(default=None, unique=True)
+    name: str = ""
+    nickname: str = ""
+    email: str = ""
+    bot_name: str = ""
+    bot_key: str = Field(default="", index=True)
+    collected: str = ""
+    """The digest of their latest hand-in from a course system, or why it could not be read."""
+    uploaded_since: bool = False
+    verdict: str = "missing"
+    detail: str = ""
+    file: str = ""
+    late: bool | None = None
+    token_hash: str | None = Field(default=None, unique=True)
+    revoked: bool = False
+
+    @property
+    def shown_id(self) -> str:
+        return self.roster_id or (self.system_id or "").partition(":")[2]
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.shown_id})" if self.name else self.shown_id
+
+
+class Pairing(Model, table=True):
+    """The PairSums of a rated tournament, for each table and day."""
+
+    __table_args__ = CLUSTERED
+
+    tournament_id: int = Field(foreign_key="tournament.id", primary_key=True)
+    game: str = Field(primary_key=True)
+    a: int = Field(foreign_key="player.id", primary_key=True, index=True)
+    b: int = Field(foreign_key="player.id", primary_key=True, index=True)
+    others: str = Field(primary_key=True)
+    """The ids of the other bots at the table, in order, with blanks between them."""
+    day: str = Field(primary_key=True)
+    seats: int
+    games: int
+    points: float
+    luck: float
+    deals: int
+    blocks: int
+    scatter: float
+    plain_scatter: float
+    a_forfeits: int
+    b_forfeits: int
