@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import combinations, combinations_with_replacement, product
+from itertools import combinations_with_replacement, product
 from typing import TYPE_CHECKING, Any, Self
 
 from msgspec import Struct
@@ -86,10 +86,9 @@ CHANCES = {
 
 @cache
 def _rerolls_with(faces: tuple[int, ...], forced: int) -> tuple[Event, ...]:
-    free = [piece for piece in faces if not forced >> piece & 1]
-    must = _bag(faces) - _bag(free)
-    bags = {must + _bag(extra) for size in range(len(free) + 1) for extra in combinations(free, size)}
-    return tuple(sorted(_REROLL[bag] for bag in bags if bag))
+    """A die that shows one of the `forced` pieces must be picked up, and any other may be."""
+    picks = [(1 << 2 * piece,) if forced >> piece & 1 else (0, 1 << 2 * piece) for piece in faces]
+    return tuple(sorted(_REROLL[bag] for bag in set(map(sum, product(*picks))) if bag))
 
 
 _STEPS: dict[int, list[tuple[int, int]]] = {}
