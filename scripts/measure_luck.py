@@ -33,11 +33,15 @@ from mules_league.sandbox.wire import Fault
 
 SEARCH = HOUSE["house-search"].read_text()
 NEAR_COPY = SEARCH.replace("way**2", "way**3")
-CARELESS = f"""{SEARCH}
+
+
+def careless(how_often):
+    """house-search, making house-greedy's move this often. Each 4% of that costs it about a point."""
+    return f"""{SEARCH}
 from mules_league.bots import house_greedy
 
 def choose(view, with_care=choose):
-    return house_greedy.choose(view) if random.random() < 0.3 else with_care(view)
+    return house_greedy.choose(view) if random.random() < {how_often} else with_care(view)
 """
 
 
@@ -92,7 +96,7 @@ BOTS = {
     "greedy": on_view(house_greedy.choose),
     "search": on_view(house_search.choose),
     "near copy": from_source(NEAR_COPY),
-    "careless": from_source(CARELESS),
+    "careless": from_source(careless(0.3)),
     "staller": Bot(stall),
     "lax staller": Bot(mostly_stall),
     "forfeiter": Bot(give_up_when_behind),
@@ -236,21 +240,27 @@ def seconds_for_luck(rules, records, block):
     return time.process_time() - began
 
 
-def verdict(runs=10):
+def verdict(cases=((0.3, 0.05), (0.08, 0.02)), runs=10):
     """The real command, start to exit, on a bot that thinks and a careless copy of it."""
-    with scratch_league({"careful": SEARCH, "careless": CARELESS}) as league:
-        cpu = {}
-        for luck in ("removed", "kept"):
-            words = ["compare", "careful", "careless", "--game", StubbornMules.name, "--luck", luck, "--format", "json"]
-            ran = [league(*words, "--seed", seed) for seed in range(runs)]
-            results = [json.loads(run.out)[0] for run in ran]
-            correct = sum(result["verdict"] == Verdict.BETTER for result in results)
-            cpu[luck] = sum(run.cpu for run in ran) / correct
-            print(
-                f"luck {luck}: {correct} of {runs} verdicts correct, after {mean(r['games'] for r in results):.0f} "
-                f"games on average; {cpu[luck]:.1f} s of CPU for each correct one"
-            )
-    print(f"With the luck removed, a correct verdict takes {cpu['kept'] / cpu['removed']:.1f} times less CPU")
+    for how_often, margin in cases:
+        print(f"Careless in {how_often:.0%} of its moves, at --margin {margin}:")
+        with scratch_league({"careful": SEARCH, "careless": careless(how_often)}) as league:
+            removed, kept = (cpu_to_verdict(league, luck, margin, runs) for luck in ("removed", "kept"))
+        print(f"  With the luck removed, a correct verdict takes {kept / removed:.1f} times less CPU")
+
+
+def cpu_to_verdict(league, luck, margin, runs):
+    words = ["compare", "careful", "careless", "--game", StubbornMules.name, "--luck", luck, "--margin", margin]
+    ran = [league(*words, "--max-games", 10**6, "--format", "json", "--seed", seed) for seed in range(runs)]
+    results = [json.loads(run.out)[0] for run in ran]
+    correct = sum(result["verdict"] == Verdict.BETTER for result in results)
+    games, cpu = [result["games"] for result in results], sum(run.cpu for run in ran) / correct
+    score = sum(result["score"] * result["games"] for result in results) / sum(games)
+    print(
+        f"  luck {luck}: {correct} of {runs} verdicts correct, after {mean(games):.0f} games on average "
+        f"({min(games)} to {max(games)}), with a score of {score:.1%}; {cpu:.1f} s of CPU for each correct one"
+    )
+    return cpu
 
 
 PARTS = {"variance": variances, "bias": bias, "compare": compare, "cost": cost, "verdict": verdict}

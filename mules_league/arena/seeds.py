@@ -16,7 +16,7 @@ def new_seed() -> str:
 
 def draws(seed: str) -> Draw:
     return (
-        number / 2**32
+        number * 2.0**-32
         for batch in count()
         for number in _NUMBERS.unpack(shake_128(f"{seed}#{batch}".encode()).digest(_NUMBERS.size))
     ).__next__

@@ -46,8 +46,8 @@ DECISIONS_A_GAME = 40
 _LOOKS_A_GAME = 100
 _TICK_MS = range(1, 21)
 """How soon the referee looks at a bot that has not answered: a hundredth of `time`, within these bounds."""
-_CLOCK_GRAIN = 0.0002
-"""Seconds. A bot's `time_left` can be this much out of date, which saves a system call on most quick moves."""
+_CLOCK_GRAIN = 0.001
+"""A bot's `time_left` can be out of date by this part of itself, which saves a system call on most quick moves."""
 
 _encode = msgpack.Encoder().encode
 _decode_report = json.Decoder(Ready | Complaint).decode
@@ -83,8 +83,7 @@ class BotProcess:
         self._poller = select.poll()
         self._poller.register(self._answers, select.POLLIN)
         self._answered = [(self._answers, select.POLLIN)]
-        self._read_answer = FileIO(self._answers, closefd=False).readinto
-        self._buffer = memoryview(bytearray(MAX_ANSWER))
+        self._read_answer = FileIO(self._answers, closefd=False).read
         self._tick_ms = min(max(int(conditions.time * 1000 / _LOOKS_A_GAME), _TICK_MS[0]), _TICK_MS[-1])
         self._status: int | None = None
         self._cpu = self._clock_due = self._asleep = 0.0
@@ -123,45 +122,44 @@ class BotProcess:
         return report
 
     def begin(self, seat: int, seed: int) -> Callable[[State], Event]:
+        """Gives what asks for each of this game's moves. That is the hot path, so what it needs is in its closure."""
         seconds = self._conditions.time
-        self._seat = seat
-        self._opening: tuple[int, int] | None = (seat, seed)
-        self._told = 0
-        self._last_covered = self.decisions + DECISIONS_A_GAME
         self._allow(seconds, "for the game", max(seconds, LEAST_PATIENCE))
         self._shares_sleep_above = self._deadline
         alarm.block(self._answers, self._tick_ms / 1000)
-        return self._choose
+        questions, read, moves = self._questions, self._read_answer, self._moves
+        opening: tuple[int, int] | None = (seat, seed)
+        told, last_covered = 0, self.decisions + DECISIONS_A_GAME
 
-    def _choose(self, state: State) -> Event:
-        self.decisions += 1
-        if self.decisions > self._last_covered:
-            self._deadline += self._conditions.time / DECISIONS_A_GAME
-        codes = state.codes
-        question = (self._deadline - self._cpu, codes[self._told :], state.known_to(self._seat), self._opening)
-        self._told = len(codes)
-        self._opening = None
-        try:
-            os.write(self._questions, _encode(question))
-        except BrokenPipeError:
-            pass  # what it left on the wire says why
-        except BlockingIOError:
-            self._fail(Reason.ILLEGAL_MOVE, "answered without reading the referee's questions")
-        size = self._read_answer(self._buffer)
-        if size is None:
-            asked = monotonic()
-            if self._poller.poll(self._tick_ms) != self._answered:
-                self._wait(asked)
-            size = self._read_answer(self._buffer)
-        answer = self._buffer[:size].tobytes()
-        if monotonic() > self._clock_due:
-            self._read_clock()
-        move = self._moves.get(answer)
-        if move is None:
-            self._fail_on(answer)
-        if move not in state.legal_moves:
-            self._fail(Reason.ILLEGAL_MOVE, illegal(move, state.legal_moves))
-        return move
+        def choose(state: State) -> Event:
+            nonlocal opening, told
+            self.decisions += 1
+            if self.decisions > last_covered:
+                self._deadline += seconds / DECISIONS_A_GAME
+            codes = state.codes
+            try:
+                os.write(questions, _encode((self._deadline - self._cpu, codes[told:], state.known_to(seat), opening)))
+            except BrokenPipeError:
+                pass  # what it left on the wire says why
+            except BlockingIOError:
+                self._fail(Reason.ILLEGAL_MOVE, "answered without reading the referee's questions")
+            opening, told = None, len(codes)
+            answer = read(MAX_ANSWER)
+            if answer is None:
+                asked = monotonic()
+                if self._poller.poll(self._tick_ms) != self._answered:
+                    self._wait(asked)
+                answer = read(MAX_ANSWER)
+            if monotonic() > self._clock_due:
+                self._read_clock()
+            move = moves.get(answer)
+            if move is None:
+                self._fail_on(answer)
+            if move not in state.legal_moves:
+                self._fail(Reason.ILLEGAL_MOVE, illegal(move, state.legal_moves))
+            return move
+
+        return choose
 
     def take_output(self) -> bytes:
         """The start of what it has printed since the last call."""
@@ -174,6 +172,9 @@ class BotProcess:
         if self._status is None:
             self._patrol.remove(self._check_on_patrol)
             alarm.forget(self._answers)
+            if not self.failed:
+                with suppress(OSError):  # its server has died, as the next line will find
+                    self._cpu = self._watch.cpu()
             self._status = self._server.reap(self._pid)
             while self._drain():
                 pass
@@ -233,7 +234,7 @@ class BotProcess:
         if self._cpu > self._deadline:
             self._fail(*self._over_time())
         # A process with one thread uses CPU time no faster than time passes, so no overrun comes before this.
-        self._clock_due = monotonic() + min(_CLOCK_GRAIN, self._deadline - self._cpu)
+        self._clock_due = monotonic() + _CLOCK_GRAIN * (self._deadline - self._cpu)
 
     def _over_time(self) -> tuple[Reason, str]:
         return Reason.TIMEOUT, "used more than its {:g} s of CPU {}".format(*self._allowance)
