@@ -15,7 +15,7 @@ import trueskill
 from numpy.typing import NDArray
 
 from mules_league.ratings.counting import PairSums
-from mules_league.ratings.skill import HOUSE_SIGMA, MODEL, NEWCOMER, Z95, BotSkill, normal_cdf
+from mules_league.ratings.skill import HOUSE_SIGMA, MODEL, NEWCOMER, Z95, BotSkill, normal_cdf, widening
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -220,6 +220,8 @@ def _covariance(evidence: Evidence, mu: Floats, prior: _Prior, groups: Indices) 
     ratios = (evidence.by_bot(measured, measured) + _DOUBT) / (evidence.by_bot(expected, expected) + _DOUBT)
     usual = by_chance * np.maximum(ratios[evidence.a], ratios[evidence.b])
     of_a_deal = (evidence.scatter + _DEALS_OF_DOUBT * usual) / (evidence.freedom + _DEALS_OF_DOUBT)
+    freedom = evidence.by_bot(*[evidence.freedom / (seats - 1)] * 2) + _DEALS_OF_DOUBT
+    of_a_deal *= widening(np.minimum(freedom[evidence.a], freedom[evidence.b])) ** 2
     noise = prior.added_to(evidence.matrix(weight**2 * evidence.deals * np.maximum(0, of_a_deal)))
     curvature = prior.added_to(evidence.matrix(weight * evidence.games * slope))
     errors = np.linalg.solve(curvature, np.linalg.cholesky(noise))  # each column an independent source of error in mu

@@ -2,6 +2,7 @@
 
 from math import erfc, exp, pi, sqrt
 from statistics import NormalDist
+from typing import Any
 
 import trueskill
 from msgspec import Struct
@@ -10,6 +11,14 @@ Z95 = 1.96
 
 Belief = tuple[float, float]
 """Mu and sigma."""
+
+
+def widening(freedom: Any) -> Any:
+    """How much wider a 95% interval must be when its scatter comes from few samples.
+
+    It is close to Student's t over Z95. `freedom` is a number, or an array of them.
+    """
+    return 1 + 1.2 / freedom
 
 
 def normal_cdf(x: float) -> float:

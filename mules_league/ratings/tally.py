@@ -7,7 +7,7 @@ from math import sqrt
 
 from msgspec import Struct
 
-from mules_league.ratings.skill import Z95
+from mules_league.ratings.skill import Z95, widening
 
 Score = tuple[int, float]
 """Games, and the sum of the shares in them."""
@@ -66,7 +66,7 @@ class Tally(Struct):
             freedom, scatter = self.deals - 1, max(0.0, self.squares - self.deals * self._mean**2)
         coin, prior = share * (1 - share), _PRIOR if self.luck is None else _PRIOR_WITHOUT_LUCK
         tosses = self.deals * (freedom * coin + _PRIOR * self.games / self.deals) / (scatter + prior)
-        z = Z95 * (1 + 1.2 / freedom)  # close to Student's t
+        z = Z95 * widening(freedom)
         middle = (share + z * z / 2 / tosses) / (1 + z * z / tosses)
         half = z * sqrt(coin / tosses + (z / 2 / tosses) ** 2) / (1 + z * z / tosses)
         return max(0.0, min(middle - half, share)), min(1.0, max(middle + half, share))
