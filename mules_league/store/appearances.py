@@ -3,6 +3,7 @@
 from sqlalchemy import delete
 from sqlmodel import Session, col
 
+from mules_league.store.database import LARGEST_ID
 from mules_league.store.tables import Appearance, Match
 
 # A player can hold two seats: a bot that plays itself, or two people of a void match who were since merged.
@@ -14,7 +15,7 @@ _FROM_MATCHES = """
     GROUP BY seat.value, match.id
 """
 _STORED = "SELECT player_id, match_id, lost, forfeited FROM appearance"
-_ALL = (0, 2**63 - 1)
+_ALL = (0, LARGEST_ID)
 
 
 def add(session: Session, first: int, last: int) -> None:

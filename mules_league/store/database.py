@@ -16,7 +16,7 @@ from sqlalchemy import Connection, NullPool, StaticPool, create_engine
 from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlmodel import Session as Session
 
-from mules_league.errors import ConflictError, InputError, StoreError
+from mules_league.errors import ConflictError, InputError, NotFoundError, StoreError
 from mules_league.progress import SILENT, Reporter
 
 FOLDER = ".league"
@@ -26,6 +26,7 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 PATIENCE = 600
 """Seconds to wait for another command's write, such as a large import."""
 _QUIET_WAIT = 1.5
+LARGEST_ID = 2**63 - 1
 LAGGING_RATINGS = "lagging ratings"
 
 T = TypeVar("T")
@@ -226,6 +227,14 @@ def explained(file: Path) -> Iterator[None]:
         cause = getattr(error, "orig", error)
         trouble = _TROUBLES.get(kind_of(error), f"gave the error '{cause}'. Run `league verify` to check it")
         raise StoreError(f"{file} {trouble}.") from None
+
+
+def numbered(session: Session, table: type[T], number: int, listed_by: str) -> T:
+    """The row with a number that a user gave. `listed_by` is the command that shows the numbers."""
+    found = session.get(table, number) if 0 < number <= LARGEST_ID else None
+    if found is None:
+        raise NotFoundError(f"There is no {table.__name__.lower()} {number}. `league {listed_by}` lists them.")
+    return found
 
 
 def damage(session: Session) -> list[str]:

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from sqlalchemy import func, update
 from sqlmodel import Session, col, select
 
-from mules_league.errors import NotFoundError
-from mules_league.store.matches import LARGEST_ID, OF_PEOPLE
+from mules_league.store.database import numbered
+from mules_league.store.matches import OF_PEOPLE
 from mules_league.store.tables import Import, Match, Sheet
 
 
@@ -32,10 +32,7 @@ def add(session: Session, new: Import) -> int:
 
 
 def get(session: Session, number: int) -> Import:
-    found = session.get(Import, number) if 0 < number <= LARGEST_ID else None
-    if found is None:
-        raise NotFoundError(f"There is no import {number}. `league imports` lists them.")
-    return found
+    return numbered(session, Import, number, "imports")
 
 
 def every(session: Session) -> list[Import]:

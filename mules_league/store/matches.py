@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Select, exists, func
 from sqlmodel import Session, col, select
 
-from mules_league.errors import InputError, NotFoundError
+from mules_league.errors import InputError
 from mules_league.games import GAMES, Rules
 from mules_league.games.record import Record
 from mules_league.store import appearances
+from mules_league.store.database import numbered
 from mules_league.store.tables import Appearance, Json, Layout, Match, Player, Tournament, as_json
 
 Columns = dict[str, Any]
 """Some of the values of a Match, by name."""
-LARGEST_ID = 2**63 - 1
 MOST_COUNTED = 10_000
 _JSON_COLUMNS = {column.name for column in Match.metadata.tables["match"].columns if isinstance(column.type, Json)}
 
@@ -72,10 +72,7 @@ def change(session: Session, match: Match, values: Columns) -> None:
 
 
 def get(session: Session, number: int) -> Match:
-    match = session.get(Match, number) if 0 < number <= LARGEST_ID else None
-    if match is None:
-        raise NotFoundError(f"There is no match {number}. `league matches` lists them.")
-    return match
+    return numbered(session, Match, number, "matches")
 
 
 @dataclass(frozen=True)

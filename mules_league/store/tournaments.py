@@ -11,7 +11,7 @@ from sqlmodel import Session, col, select
 from mules_league.arena.plan import Stage
 from mules_league.errors import NotFoundError
 from mules_league.ratings.tally import Tally
-from mules_league.store.matches import LARGEST_ID
+from mules_league.store.database import numbered
 from mules_league.store.tables import EarlyBlock, Entry, Incident, Kind, Match, PlanStage, Tournament
 
 INCIDENTS_KEPT = 5
@@ -20,15 +20,12 @@ _COUNTS = col(Tournament.rated) & ~col(Tournament.voided)
 
 def get(session: Session, number: int | None = None) -> Tournament:
     """The tournament with this number, or else the latest that is neither void nor a comparison."""
-    if number is None:
-        passed_over = col(Tournament.voided) | (col(Tournament.kind) == Kind.COMPARISON)
-        found = session.exec(select(Tournament).order_by(passed_over, col(Tournament.id).desc())).first()
-        if found is None:
-            raise NotFoundError("This league has had no tournament yet. Start one with `league run-tournament`.")
-        return found
-    found = session.get(Tournament, number) if 0 < number <= LARGEST_ID else None
+    if number is not None:
+        return numbered(session, Tournament, number, "tournaments")
+    passed_over = col(Tournament.voided) | (col(Tournament.kind) == Kind.COMPARISON)
+    found = session.exec(select(Tournament).order_by(passed_over, col(Tournament.id).desc())).first()
     if found is None:
-        raise NotFoundError(f"There is no tournament {number}. `league tournaments` lists them.")
+        raise NotFoundError("This league has had no tournament yet. Start one with `league run-tournament`.")
     return found
 
 
