@@ -30,25 +30,8 @@ _CANVAS = re.compile(
 # The name and the id in this assignment, then the kind of hand-in, and the file's name unless this is a folder.
 _MOODLE = re.compile(r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
 _REPEAT = re.compile(r"(?:-\d{1,3})+(?=\.\w+$)")
-_PAPERWORK = tuple(
-    f".{ending}"
-    for ending in [
-        "pdf",
-        "doc",
-        "docx",
-        "odt",
-        "rtf",
-        "pptx",
-        "md",
-        "html",
-        "ipynb",
-        "png",
-        "jpg",
-        "jpeg",
-        "mp4",
-        "mov",
-    ]
-)
+_REPORTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pptx", ".md", ".html", ".ipynb")
+_PAPERWORK = (*_REPORTS, ".png", ".jpg", ".jpeg", ".mp4", ".mov")
 
 
 @dataclass

@@ -96,12 +96,8 @@ def _parsed(code: bytes) -> _Module:
         nodes = list(ast.walk(tree))
         imports = " ".join(ast.unparse(node) for node in nodes if isinstance(node, ast.Import | ast.ImportFrom))
         form = ast.dump(tree).encode(errors="replace") if tree.body else b""
-    except (
-        SyntaxError,
-        ValueError,
-        RecursionError,
-        MemoryError,
-    ):  # not Python, too deep, or a number too long to print
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        # It is not Python, or is too deep, or has a number too long to print.
         return _Module(code)
     return _Module(form, any(isinstance(node, _LOGIC) for node in nodes), imports)
 

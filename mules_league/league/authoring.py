@@ -17,7 +17,7 @@ from mules_league.store.config import settings_of
 
 if TYPE_CHECKING:
     from mules_league.reports.analysis import EventAnalysis, MatchAnalysis, PlayerAnalysis
-    from mules_league.reports.positions import Position
+    from mules_league.reports.positions import StoredPosition
     from mules_league.reports.replay import Replay
     from mules_league.tournament.compare import Comparison
 
@@ -130,7 +130,7 @@ class Authoring(Base):
 
     def positions(
         self, *, game: str | None = None, tournament: int | None = None, player: str | None = None
-    ) -> Iterator[Position]:
+    ) -> Iterator[StoredPosition]:
         """Every position in which a player, or this one, had a choice. Void matches are left out."""
         from mules_league.reports.positions import positions
 
@@ -140,7 +140,7 @@ class Authoring(Base):
             seated = [] if player is None else players.find_all(session, player)
         wanted = matches.Filter(seated, game and game_named(game), tournament, void=False)
 
-        def found() -> Iterator[Position]:
+        def found() -> Iterator[StoredPosition]:
             with self._database.read() as session:
                 yield from positions(session, wanted)
 

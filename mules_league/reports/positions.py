@@ -12,7 +12,7 @@ from mules_league.store.database import Session
 
 
 @dataclass(frozen=True)
-class Position:
+class StoredPosition:
     """One in which a player had a choice."""
 
     match: int
@@ -26,7 +26,7 @@ class Position:
     """How the game ended for the player: 1 for a win, and 0 for last place."""
 
 
-def positions(session: Session, wanted: matches.Filter) -> Iterator[Position]:
+def positions(session: Session, wanted: matches.Filter) -> Iterator[StoredPosition]:
     """If the filter names players, only their own."""
     reader, everyone = matches.Reader(session), players.everyone(session)
     chosen = {player.id for player in wanted.players} or everyone.keys()
@@ -38,4 +38,6 @@ def positions(session: Session, wanted: matches.Filter) -> Iterator[Position]:
             states = states_of(reader.rules(match), record)
         for event, seat, state, move in decisions_of(states, record):
             if (player := match.players[seat]) in chosen:
-                yield Position(match.id, event, everyone[player].label, seat, state, move, share_of(record.ranks, seat))
+                yield StoredPosition(
+                    match.id, event, everyone[player].label, seat, state, move, share_of(record.ranks, seat)
+                )

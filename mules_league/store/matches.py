@@ -12,7 +12,7 @@ from mules_league.games import GAMES, Rules
 from mules_league.games.record import Record
 from mules_league.store import appearances
 from mules_league.store.database import numbered
-from mules_league.store.tables import Appearance, Json, Layout, Match, Player, Tournament, as_json
+from mules_league.store.tables import Appearance, GameOptions, Json, Match, Player, Tournament, as_json
 
 Columns = dict[str, Any]
 """Some of the values of a Match, by name."""
@@ -30,7 +30,9 @@ NOT_VOID = ~col(Match.voided) & (
 
 
 def layout_id(session: Session, options: dict[str, Any]) -> int:
-    layout = session.exec(select(Layout).where(Layout.options == options)).first() or Layout(options=options)
+    layout = session.exec(select(GameOptions).where(GameOptions.options == options)).first() or GameOptions(
+        options=options
+    )
     session.add(layout)
     session.flush()
     return layout.id
@@ -204,7 +206,9 @@ class Reader:
     """Turns stored matches back into games."""
 
     def __init__(self, session: Session) -> None:
-        self._layouts: dict[int | None, dict[str, Any]] = {row.id: row.options for row in session.exec(select(Layout))}
+        self._layouts: dict[int | None, dict[str, Any]] = {
+            row.id: row.options for row in session.exec(select(GameOptions))
+        }
         self._rules: dict[tuple[str, int | None, int], Rules] = {}
 
     def rules(self, match: Match) -> Rules:

@@ -197,8 +197,10 @@ class EarlyBlock(Model, table=True):
     result: bytes
 
 
-class Layout(Model, table=True):
+class GameOptions(Model, table=True):
     """A track or a board, kept once for all the matches played on it."""
+
+    __tablename__ = "layout"
 
     id: int = Field(default=None, primary_key=True)
     options: dict[str, Any] = _json(dict[str, Any], unique=True)

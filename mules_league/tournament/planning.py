@@ -63,18 +63,18 @@ class RunOptions:
         return Kind.TOP_UP if self.top_up else Kind.CHALLENGER if self.challenger else Kind.ROUND_ROBIN
 
 
-class Decision(NamedTuple):
+class Planned(NamedTuple):
     tournament: Tournament
     plan: list[Stage]
     """Empty if there is nothing to play, and for one that is resumed, whose plan is stored."""
     resumed: bool = False
 
 
-def decide(session: Session, options: RunOptions, reporter: Reporter) -> Decision:
+def decide(session: Session, options: RunOptions, reporter: Reporter) -> Planned:
     """A new tournament, which is not stored yet, or an unfinished one that is to go on."""
     if options.resume:
         if unfinished := tournaments.latest_unfinished(session):
-            return Decision(unfinished, [], resumed=True)
+            return Planned(unfinished, [], resumed=True)
         raise ConflictError(
             "No tournament is unfinished, so there is nothing to resume. Leave out `--resume` to start one."
         )
@@ -92,7 +92,7 @@ def decide(session: Session, options: RunOptions, reporter: Reporter) -> Decisio
         reporter.note("This is a friendly: with `--bots`, games are stored but never rated.")
     elif twin and not twin.finished:
         reporter.note(f"Tournament {twin.id} has this seed, these entrants and these settings, and is unfinished.")
-        return Decision(twin, [], resumed=True)
+        return Planned(twin, [], resumed=True)
     elif twin:
         reporter.note(f"This repeats tournament {twin.id}, so it is a friendly: the same games are never rated twice.")
     stopped = tournaments.latest_unfinished(session)
@@ -116,7 +116,7 @@ def decide(session: Session, options: RunOptions, reporter: Reporter) -> Decisio
         games=0,
     )
     with reporter.step("Planning", None):
-        return Decision(tournament, _plan(session, tournament))
+        return Planned(tournament, _plan(session, tournament))
 
 
 def next_round(session: Session, tournament: Tournament, plan: Sequence[Stage]) -> list[Stage]:

@@ -49,7 +49,7 @@ def main() -> None:
 def _run(task: Block | Trial, launcher: Launcher, connection: Connection) -> bytes:
     try:
         with _own_core():
-            return DONE + msgpack.encode(task.run(launcher, _Progress(connection).count_game))
+            return DONE + msgpack.encode(task.run(launcher, _GameCounter(connection).count_game))
     except LeagueError as error:
         cause = error.message
     except (OSError, MemoryError) as error:
@@ -72,7 +72,7 @@ def _leave(*_: object) -> None:
     sys.exit()
 
 
-class _Progress:
+class _GameCounter:
     """Lets the progress bar move within a block of slow games."""
 
     def __init__(self, connection: Connection) -> None:
