@@ -2,13 +2,30 @@
 
 from typing import TYPE_CHECKING
 
-from mules_league.errors import ConflictError, InputError, LeagueError, NotFoundError, SandboxError, StoreError
+from mules_league.errors import (
+    ConflictError,
+    InputError,
+    LeagueError,
+    NotFoundError,
+    SandboxError,
+    StoreError,
+    UsageError,
+)
 
 if TYPE_CHECKING:
     from mules_league.league import League
 
 __version__ = "0.2.0"
-__all__ = ["ConflictError", "InputError", "League", "LeagueError", "NotFoundError", "SandboxError", "StoreError"]
+__all__ = [
+    "ConflictError",
+    "InputError",
+    "League",
+    "LeagueError",
+    "NotFoundError",
+    "SandboxError",
+    "StoreError",
+    "UsageError",
+]
 
 
 def __getattr__(name: str) -> object:

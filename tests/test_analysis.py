@@ -80,6 +80,9 @@ def test_a_game_without_a_model_is_called_rough_and_repeats(league):
     assert told == league("analyse", 1).out
     assert random.getstate() == before
     assert [seat["dice"] for seat in league.json("analyse", 1)["seats"]] == [None, None]
+    for worst in League().analyse(1).worst_moves[:2]:  # rough as they are, the figures are those of its command
+        moves = {move.move: move.chance for move in League().analyse(1, event=worst.event).moves}
+        assert (worst.better, worst.loss) == (next(iter(moves)), moves[worst.better] - moves[worst.move])
 
 
 def test_playouts_judge_a_move_by_what_the_mover_could_see():

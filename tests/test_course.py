@@ -240,6 +240,43 @@ def test_a_disqualified_bots_games_leave_all_standings_and_ratings_until_that_is
         assert (row["name"], float(row["overall"] or 0)) == (old["name"], pytest.approx(float(old["overall"] or 0)))
 
 
+def test_verify_is_content_after_disqualifying_a_bot_whose_luck_was_measured(league):
+    league.field(a=RANDOM, b=FIRST, c=RANDOM + "#")
+    league("run-tournament", "--game", "stubborn-mules", "--games", 2)
+    league("void", "--bot", "a"), league("verify"), league("void", "--bot", "a", "--undo"), league("verify")
+
+
+def test_grades_and_reports_follow_a_top_up_that_has_nothing_to_play_and_pass_over_a_friendly(course):
+    write("in/ann/bot.py", FIRST), write("in/bob/bot.py", RANDOM)
+    course("collect", "in"), course("run-tournament")
+    first = by_id(grades(course), "version", "overall")
+    write("in/ann/bot.py", FIRST + "# better"), course("collect", "in"), course("run-tournament", "--top-up")
+    write("in/ann/bot.py", FIRST)
+    assert "Back at a version that they had before: ann." in course("collect", "in").err
+    for _ in range(2):
+        assert "nothing was played" in course("run-tournament", "--top-up").err
+    assert [row["games"] for row in course.json("tournaments")] == [0, 8, 12]
+    course("run-tournament", "--bots", "ann@2,house-random")
+    assert by_id(grades(course), "version", "overall") == first
+    assert {row["name"] for row in course.json("standings")} == {"ann", "house-random"}
+    course("feedback", "reports"), course("site", "out"), course("verify")
+    assert "Your bot: ann@1" in Path("reports/ann.txt").read_text()
+
+
+def test_a_copy_stays_marked_when_the_author_of_the_original_hands_in_again(course):
+    write("in/ann/bot.py", FIRST), write("in/dan/bot.py", f"# all my own work\n{FIRST}"), course("collect", "in")
+    write("in/ann/bot.py", RANDOM)
+    marks = {"ann": ("",), "dan": ("the same as version 1 of ann",)}
+    assert by_id(course.json("collect", "in"), "identical") == marks
+    course("run-tournament")
+    assert by_id(grades(course), "identical") == marks
+
+
+def test_a_name_with_a_comma_among_a_friendlys_bots_gets_a_hint(league):
+    league.field(**{"Lee, Ann": RANDOM})
+    assert '"Lee, Ann",other' in league("run-tournament", "--bots", "Lee, Ann,house-random", status=2).err
+
+
 def test_a_students_report_has_their_own_errors_and_output_and_nobody_elses(course):
     course("collect", write("export.zip", zipped(CANVAS | {"moodymo_106_9007_bot.py": MOODY})))
     course("run-tournament", "--time", 3), course("feedback", "reports"), course("feedback", "reports")
@@ -249,6 +286,7 @@ def test_a_students_report_has_their_own_errors_and_output_and_nobody_elses(cour
         assert [key for key, text in reports.items() if secret in text] == [whose]
     assert "place 4 of 4" in reports["106"] and "100%  moodymo@1" in reports["101"]
     assert "accepted, late" in reports["102"]
+    assert reports["106"].count("Traceback") == 1 < reports["106"].count("Forfeit in match")
 
 
 def test_the_manuals_contest_runs_from_the_download_to_the_appeal(league):

@@ -10,6 +10,13 @@ from pathlib import Path
 import pytest
 from conftest import RANDOM, ROOT, write
 
+from mules_league import InputError
+from mules_league.arena.block import conditions_for
+from mules_league.arena.trial import Trial
+from mules_league.games import StubbornMules, StubbornMulesState
+from mules_league.sandbox.source import Source
+from mules_league.settings import Settings
+
 PIG = ROOT / "data" / "pig"
 
 
@@ -66,6 +73,10 @@ def test_the_example_game_goes_from_submission_to_the_site(league, with_pig):
     with_pig("site", "out"), with_pig("verify")
     assert "careful@1" in Path("out/pig.html").read_text()
     assert 'id="picture"' in next(Path("out").glob("match-*.html")).read_text()
+    (compared,) = json.loads(
+        with_pig("compare", "careful", "timid", "--seats", 3, "--max-games", 6, "--format", "json")
+    )
+    assert compared["first_forfeit"] is None  # the third seat goes to a house bot that can play this game
     assert "Recorded as match" in with_pig("play", "pig", "ann", "careful", keys="2\n")
 
     # Without the package, the rest of the league still works, and the game's own matches say what they need.
@@ -73,6 +84,17 @@ def test_the_example_game_goes_from_submission_to_the_site(league, with_pig):
     assert {row["game"] for row in league.json("leaderboard")} == {"run-mule-run"}
     assert "'pig' is not installed" in league.refusal("replay", thrown)
     league("matches"), league("site", "out"), league("show", "timid"), league("standings"), league("verify")
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "value"),
+    [(StubbornMules, "deal", lambda *_: [1, 2]), (StubbornMulesState, "scores", property(lambda _: [0.5, 0.5]))],
+)
+def test_a_game_whose_results_cannot_be_stored_is_told_so_in_the_trial(launcher, monkeypatch, owner, name, value):
+    monkeypatch.setattr(owner, name, value)
+    launcher.add("bot", Source({"bot.py": RANDOM.encode()}))
+    with pytest.raises(InputError, match=rf"\.{name} must give a (dict|list)"):
+        Trial(conditions_for("stubborn-mules", Settings(), True), ["bot"], "seed").run(launcher, lambda: None)
 
 
 @pytest.mark.slow

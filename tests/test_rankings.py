@@ -233,6 +233,19 @@ def test_a_final_spends_its_games_at_the_top_and_tilts_no_share():
         assert league.run_tournament(settle=3).tournament is None
 
 
+def test_the_grade_sheet_of_a_final_has_the_finals_order_even_against_the_shares():
+    with simulated_league(ladder(5, 0)) as league:
+        league.config("games", 20)
+        finals = [league.run_tournament(settle=3, max_games=200, seed=seed) for seed in range(6)]
+        for final in finals:
+            assert [(row["name"], row["rank"]) for row in league.grade_sheet(final)] == [
+                (r.name, r.rank) for r in final
+            ]
+            is_by_share = [row.share for row in final] == sorted((row.share for row in final), reverse=True)
+            assert is_by_share != any("lower share" in line for line in final.explanations)
+        assert any("lower share" in line for final in finals for line in final.explanations)
+
+
 def test_a_final_between_equals_stops_at_its_cap_and_says_so():
     with simulated_league({"a": 28, "b": 28, "c": 20, "d": 20}) as league:
         standings = league.run_tournament(settle=1, max_games=900, seats=3, seed=1)

@@ -181,6 +181,7 @@ def test_the_trial_is_only_in_the_game_that_the_league_plays_and_the_bot_enters_
     league("config", "game", "run-mule-run")
     (row,) = league.json("submit", write("racer.py", "def choose(view):\n    return view.hand and view.legal_moves[0]"))
     assert (row["verdict"], row["games"]) == ("accepted", ["stubborn-mules", "run-mule-run"])
+    assert row["detail"].startswith("It had no trial in Stubborn Mules")
 
 
 def test_markup_and_escapes_from_a_bot_stay_text(league):

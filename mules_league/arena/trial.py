@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from itertools import takewhile
+from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, ValidationError, json
 
 from mules_league.arena.referee import StandIn, referee
 from mules_league.arena.sandboxed_bot import SandboxedBot, Usage
 from mules_league.arena.seeds import bot_seeds, draws
+from mules_league.errors import InputError
 from mules_league.games.record import Forfeit, Reason
 from mules_league.sandbox.launcher import Launcher
 from mules_league.sandbox.wire import Conditions, Fault
@@ -52,4 +54,18 @@ class Trial(Struct, tag=True):
         if self.conditions.game not in bot.games:
             return None
         players, draw = [bot if at == seat else StandIn() for at in range(rules.seats)], draws(seed)
-        return next(iter(referee(rules.start(rules.deal(draw)), players, draw, seed)), None)
+        state = rules.start(deal := rules.deal(draw))
+        forfeits = referee(state, players, draw, seed)
+        _check_storable(rules.name, "Rules.deal", deal, dict[str, Any])
+        _check_storable(rules.name, "State.scores", state.scores, list[int])
+        return next(iter(forfeits), None)
+
+
+def _check_storable(game: str, source: str, value: object, kind: Any) -> None:
+    """A slip in another package's game shows here, before a tournament's result is refused by the store."""
+    try:
+        json.decode(json.encode(value), type=kind)
+    except (ValidationError, TypeError) as error:
+        raise InputError(
+            f"In the game {game!r}, {source} must give a {str(kind).replace('typing.', '')} of plain data ({error})."
+        ) from None

@@ -41,7 +41,7 @@ def _match(analysis: MatchAnalysis) -> None:
             for s in analysis.seats
         ],
     )
-    say("The rest is the others' moves, any forfeit, and the error of the estimates.", "dim")
+    say("The rest is what the others' mistakes gave back, any forfeit, and the error of the estimates.", "dim")
     _worst_moves(analysis.worst_moves, named=True)
     _say_if_rough(analysis.rough)
 

@@ -20,7 +20,10 @@ def _comparison(result: Comparison) -> None:
         "better": (f"{result.a} is better than {result.b}.", "green"),
         "worse": (f"{result.a} is worse than {result.b}.", "red"),
         "same": (f"no difference as large as {points} between {result.a} and {result.b}.", ""),
-        "undecided": ("undecided. A higher --max-games or a wider --margin would settle it.", "yellow"),
+        "undecided": (
+            "undecided. Even a wide lead takes dozens of games to confirm: raise --max-games or --margin.",
+            "yellow",
+        ),
     }[result.verdict]
     say(f"{GAMES[result.game].title}: {told}", f"bold {style}")
     record = f"{result.wins:,} won, {result.draws:,} drawn, {result.losses:,} lost"

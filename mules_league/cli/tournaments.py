@@ -105,7 +105,7 @@ def standings(
 ) -> None:
     """Show one tournament's table and head-to-head grid.
 
-    As CSV it is a grade sheet, with a row for each entrant.
+    As CSV it is a grade sheet, with a row for each entrant. The default then passes over friendlies.
 
     \b
     Example:
@@ -115,7 +115,7 @@ def standings(
     from mules_league.cli import standings_view
 
     league = league_of(ctx)
-    standings_view.show(league, league.standings(tournament), format)
+    standings_view.show(league, league.standings(tournament, rated=format is Format.csv), format)
 
 
 def tournaments(ctx: typer.Context, format: AsFormat = Format.table) -> None:

@@ -9,13 +9,13 @@ from mules_league.course.enrolling import enrol, known, name_bot
 from mules_league.course.exports import Export, HandIn
 from mules_league.course.rosters import Enrolled
 from mules_league.entry.admission import ORIGIN, with_what_plays_on
-from mules_league.entry.likeness import likeness_of, remarks
+from mules_league.entry.likeness import copies_among
 from mules_league.entry.trees import InMemory
 from mules_league.errors import InputError
 from mules_league.names import key_of
 from mules_league.progress import Reporter
 from mules_league.sandbox.source import Source
-from mules_league.store import players, sources, students
+from mules_league.store import players, students
 from mules_league.store.database import Session
 from mules_league.store.rare_tables import Student
 from mules_league.store.tables import Player
@@ -110,13 +110,17 @@ def admit_all(
     session: Session, hand_ins: list[HandIn], owners: dict[str, Enrolled], trials: Trials | None, reporter: Reporter
 ) -> set[int]:
     """Gives the students. Without `trials`, in a dry run, every bot is taken to pass."""
-    admitted = set()
+    admitted, gone_back = set(), []
     for hand_in in reporter.track(hand_ins, len(hand_ins), "Storing"):
         work = _read(hand_in, owners)
         trial = [] if trials is None else trials.get(work.source.key() if work.source else "")
         student = enrol(session, hand_in, work.enrolled, reporter)
         admit(session, student, work, trial, reporter)
         admitted.add(student.id)
+        gone_back += [student.label] * (student.verdict == "restored")
+    if gone_back:
+        doubt = "If this download is older than the last, collect the newest again."
+        reporter.note(f"Back at a version that they had before: {_some(gone_back)}. {doubt}", "warning")
     return admitted
 
 
@@ -155,8 +159,7 @@ def summary(session: Session, in_export: set[int], dry_run: bool) -> list[Collec
     """Every student of the league, by name."""
     everyone = students.every(session)
     bots = {student.id: bot for student in everyone if (bot := students.bot_of(session, student))}
-    likenesses = {number: likeness_of(sources.of(session, bot)) for number, bot in bots.items()}
-    copies = remarks(likenesses, {student.id: student.label for student in everyone})
+    copies = copies_among(session, bots, {student.id: student.label for student in everyone})
     rows = []
     for student in everyone:
         bot = bots.get(student.id)

@@ -7,6 +7,7 @@ from typing import Literal
 from mules_league.bots import HOUSE
 from mules_league.entry.files import default_name, origin_of, read_source
 from mules_league.errors import ConflictError, LeagueError
+from mules_league.games import GAMES
 from mules_league.games.registry import BUILT_IN
 from mules_league.names import key_of, split_version, tidy
 from mules_league.sandbox.source import Source
@@ -108,7 +109,7 @@ def _stored_already(session: Session, candidate: Candidate) -> Player | None:
     return max(same, key=lambda bot: (bot.active, bot.version), default=None)
 
 
-def admit(session: Session, candidate: Candidate, games: list[str] | None) -> None:
+def admit(session: Session, candidate: Candidate, games: list[str] | None, settings: Settings) -> None:
     """Fill in the verdict. `games` are those that the bot enters, if it had a trial."""
     submission = candidate.submission
     try:
@@ -130,3 +131,5 @@ def admit(session: Session, candidate: Candidate, games: list[str] | None) -> No
         submission.detail = f"The league changed while {submission.name} was checked. Submit it again."
         return
     submission.name, submission.version, submission.games = bot.name, bot.version, bot.games
+    if untried := [GAMES[game].title for game in games or () if game not in settings.game_names]:
+        submission.detail = f"It had no trial in {' or '.join(untried)}, which `league config game` leaves out."

@@ -13,6 +13,9 @@ from typing import NamedTuple, TypeVar
 from mules_league.bots import HOUSE, STARTER
 from mules_league.sandbox.source import Source
 from mules_league.sandbox.wire import ENTRY
+from mules_league.store import players, sources
+from mules_league.store.database import Session
+from mules_league.store.tables import Player
 
 K = TypeVar("K")
 _MOST_PARSED = 200_000
@@ -48,14 +51,21 @@ def likeness_of(source: Source) -> Likeness:
     return Likeness(digest, "")
 
 
-def remarks(likenesses: Mapping[K, Likeness], labels: Mapping[K, str]) -> dict[K, str]:
-    """For each bot that is a copy: of what, or of whom."""
-    alike = defaultdict(list)
-    for key, likeness in likenesses.items():
-        alike[likeness.digest].append(key)
+def copies_among(session: Session, bots: Mapping[K, Player], labels: Mapping[K, str]) -> dict[K, str]:
+    """For each bot that is a copy: of what, or of whom. It stays one when the original's author has moved on."""
+    likenesses: dict[K, Likeness] = {}
+    owners: defaultdict[str, dict[K, str]] = defaultdict(dict)
+    for key, bot in bots.items():
+        for other in players.versions_of(session, bot.name):
+            if other.digest and other.id != bot.id:
+                owners[likeness_of(sources.of(session, other)).digest][key] = (
+                    f"version {other.version} of {labels[key]}"
+                )
+        likenesses[key] = likeness_of(sources.of(session, bot))
+        owners[likenesses[key].digest][key] = labels[key]
     found = {}
     for key, (digest, borrowed) in likenesses.items():
-        others = [labels[other] for other in alike[digest] if other != key]
+        others = [told for other, told in owners[digest].items() if other != key]
         if borrowed:
             found[key] = borrowed
         elif others:

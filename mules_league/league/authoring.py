@@ -12,6 +12,7 @@ from mules_league.errors import InputError, UsageError
 from mules_league.games import GAMES
 from mules_league.league.base import MOST_JOBS, AnyPath, Base, check_range
 from mules_league.names import game_named
+from mules_league.progress import SILENT
 from mules_league.store import matches, players, tournaments
 from mules_league.store.config import settings_of
 
@@ -61,13 +62,16 @@ class Authoring(Base):
         with self._database.read() as session:
             chosen = settings_of(session).changed(settings)
             pair = compare.contender(session, a, self._reporter), compare.contender(session, b, self._reporter)
-            table = compare.table_of(*pair, chosen.seats)
+            table = compare.table_of(*pair, chosen)
+            if pair[0].source.digest() == pair[1].source.digest():
+                self._reporter.note(f"{pair[0].label} and {pair[1].label} have the same files.", "warning")
             if keep:
                 kept.check_names(session, table)
         games = compare.common_games(*pair, chosen, not no_sandbox)
         if keep:
             self._database.make_home()  # a league that cannot be written is refused before the games
-        seed, results = new_seed() if seed is None else str(seed), []
+        seed = new_seed() if seed is None else str(seed)
+        results: list[Comparison] = []
         for game in games:
             conditions, title = conditions_for(game, chosen, not no_sandbox), GAMES[game].title
             comparer = compare.Comparer(table, conditions, seed=seed, margin=margin)
@@ -76,7 +80,7 @@ class Authoring(Base):
                     advance(result.games, what=f"{title}: A scores {result.score:.1%}")
             if keep:
                 with self._database.write() as session:
-                    result.tournament = kept.keep(session, comparer, chosen, self._reporter)
+                    result.tournament = kept.keep(session, comparer, chosen, SILENT if results else self._reporter)
             results.append(result)
         return results
 

@@ -47,5 +47,5 @@ class Bots(Base):
                     refuse(session, candidate.submission, outcome)
                 continue
             with self._database.write() as session:
-                admit(session, candidate, outcome)
+                admit(session, candidate, outcome, settings)
         return [found.submission if isinstance(found, Candidate) else found for found in screened]

@@ -75,14 +75,14 @@ class Course(Base):
         return sorted(path for path in target.rglob("*") if path.is_file())
 
     def grade_sheet(self, standings: Standings | int | None = None) -> list[dict[str, Any]]:
-        """What `standings --format csv` prints: for these standings, or a tournament's, by default the latest's."""
+        """What `standings --format csv` prints: for standings or a tournament, by default the latest rated one."""
         from mules_league.reports.grades import grade_sheet
 
         with self._database.read() as session:
             return grade_sheet(session, _standings(session, standings))
 
     def feedback(self, folder: AnyPath, *, tournament: int | None = None) -> list[Path]:
-        """Write each student a private report on a tournament, by default the latest. Gives the files."""
+        """Write each student a private report on a tournament, by default the latest rated one. Gives the files."""
         from mules_league.reports.feedback import reports
         from mules_league.site.folder import write_files
 
@@ -95,7 +95,7 @@ class Course(Base):
 def _standings(session: Session, which: Standings | int | None) -> Standings:
     from mules_league.reports.standings import standings
 
-    return which if isinstance(which, list) else standings(session, tournaments.get(session, which))
+    return which if isinstance(which, list) else standings(session, tournaments.get(session, which, rated=True))
 
 
 def _offset(advance: Callable[[int], None], done: int, count: int) -> None:

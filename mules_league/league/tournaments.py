@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from mules_league.reports.standings import Standings
     from mules_league.reports.tournaments import TournamentRow
 
+_SETTLED = "The order is settled, or the cap allows no round"
+_COMPLETE = "Nothing is missing from the round robin"
+
 
 class Tournaments(Base):
     def run_tournament(
@@ -69,28 +72,29 @@ class Tournaments(Base):
                 house.install(session)
             with database.read() as session:  # planning can take seconds, in which others must be able to write
                 tournament, plan, resumed = planning.decide(session, options, self._reporter)
-                if not (plan or resumed):
-                    lack = (
-                        "The order is settled, or the cap allows no round"
-                        if settle
-                        else "Nothing is missing from the round robin"
-                    )
-                    self._reporter.note(f"{lack}, so nothing was played.", "heading")
-                    return standings(session, tournament)
+                if idle := not (plan or resumed):
+                    self._reporter.note(f"{_SETTLED if settle else _COMPLETE}, so nothing was played.", "heading")
+                    # For a new field it is stored all the same, since the grade sheet and the site follow the latest.
+                    if not planning.has_a_new_field(session, tournament):
+                        return standings(session, tournament)
             with database.write() as session:
                 if not resumed:
                     tournaments.add(session, tournament, plan)
                 tournament = tournaments.get(session, tournament.id)
                 tournament.sandboxed &= options.sandboxed
-            coordinator.run(tournament, options.sandboxed)
+            if not idle:
+                coordinator.run(tournament, options.sandboxed)
         return self.standings(tournament.id)
 
-    def standings(self, tournament: int | None = None) -> Standings:
-        """One tournament's table, by default the latest's. `grade_sheet` gives what the command prints as CSV."""
+    def standings(self, tournament: int | None = None, *, rated: bool = False) -> Standings:
+        """One tournament's table: by default the latest's, or with `rated` that of the latest that is no friendly.
+
+        `grade_sheet` gives what the command prints as CSV.
+        """
         from mules_league.reports.standings import standings
 
         with self._database.read() as session:
-            return standings(session, tournaments.get(session, tournament))
+            return standings(session, tournaments.get(session, tournament, rated=rated))
 
     def tournaments(self) -> list[TournamentRow]:
         """The latest first."""

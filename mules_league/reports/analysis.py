@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from heapq import nlargest
 from statistics import fmean
+from typing import NamedTuple
 
 from mules_league.arena.block import LUCK_UNITS, conditions_for
 from mules_league.arena.rerun import Rerun, rerun
 from mules_league.errors import InputError, NotFoundError
 from mules_league.games import State
-from mules_league.games.analysis import decisions_of, judge_for, states_of, win_of
+from mules_league.games.analysis import Decision, decisions_of, judge_for, states_of, win_of
 from mules_league.games.record import result_in_words
 from mules_league.progress import Reporter
 from mules_league.reports.replay import check_event, checked_replay, replay_of
@@ -100,6 +102,12 @@ class PlayerAnalysis:
     worst_moves: list[JudgedMove]
 
 
+class _Slip(NamedTuple):
+    loss: float
+    game: StoredGame
+    decision: Decision
+
+
 class StoredGame:
     """A match with every one of its positions."""
 
@@ -112,16 +120,9 @@ class StoredGame:
         self.decisions = decisions_of(self.states, self.record)
         self.judge = judge_for(self.rules)
 
-    def judged_moves(self, seat: int) -> list[JudgedMove]:
-        number, label, judged = self.match.id, self.players[seat].label, []
-        for decision in self.decisions:
-            if decision.seat == seat:
-                best, loss = self.judge.judge(decision)
-                event, command = decision.event, f"league analyse {number} --event {decision.event}"
-                judged.append(
-                    JudgedMove(self.match.game, number, event, label, str(decision.move), str(best), loss, command)
-                )
-        return judged
+    def slips(self, seat: int) -> list[_Slip]:
+        """Every choice of this seat, with what it lost."""
+        return [_Slip(self.judge.judge(made).loss, self, made) for made in self.decisions if made.seat == seat]
 
     def choice_at(self, event: int) -> State:
         """The position, if a player was asked for a move in it."""
@@ -138,16 +139,16 @@ class StoredGame:
 def analyse_match(game: StoredGame) -> MatchAnalysis:
     record, names = game.record, [player.label for player in game.players]
     chances = game.judge.chances(game.states)
-    dice, seats, moves = _dice(game, chances), [], []
+    dice, seats, slips = _dice(game, chances), [], []
     for seat, name in enumerate(names):
-        own = game.judged_moves(seat)
-        start, lost, result = chances[0][seat], sum(move.loss for move in own), win_of(record.ranks, seat)
+        own = game.slips(seat)
+        start, lost, result = chances[0][seat], sum(slip.loss for slip in own), win_of(record.ranks, seat)
         luck = dice[seat] if dice else None
         rest = result - start - (luck or 0) + lost
         seats.append(SeatAnalysis(name, start, luck, -lost, rest, result, [by_seat[seat] for by_seat in chances]))
-        moves += own
+        slips += own
     told = result_in_words(type(game.rules), names, record.ranks, record.scores, record.forfeits)
-    return MatchAnalysis(game.match.id, game.match.game, game.judge.is_rough, told, seats, _worst(moves))
+    return MatchAnalysis(game.match.id, game.match.game, game.judge.is_rough, told, seats, _told(_worst(slips)))
 
 
 def _dice(game: StoredGame, chances: list[list[float]]) -> list[float] | None:
@@ -199,15 +200,16 @@ def analyse_player(
         played = [match for match in latest if match.events is not None]
         if not played:
             continue
-        moves = []
+        losses: list[float] = []
+        worst: list[_Slip] = []
         for match in reporter.track(played, len(played), "Analysing"):
             game = StoredGame(session, match, reader)
             own_seats = [seat for seat, seated in enumerate(match.players) if seated == player.id]
-            moves += [move for seat in own_seats for move in game.judged_moves(seat)]
-        mean_loss = fmean(move.loss for move in moves) if moves else None
-        found.append(
-            PlayerAnalysis(player.label, name, game.judge.is_rough, len(played), len(moves), mean_loss, _worst(moves))
-        )
+            slips = [slip for seat in own_seats for slip in game.slips(seat)]
+            losses += [slip.loss for slip in slips]
+            worst = _worst(worst + slips)
+        mean_loss, rough = fmean(losses) if losses else None, game.judge.is_rough
+        found.append(PlayerAnalysis(player.label, name, rough, len(played), len(losses), mean_loss, _told(worst)))
     if not found:
         raise NotFoundError(
             f"None of the latest matches of {player.label} has moves to analyse. Play some with "
@@ -216,5 +218,17 @@ def analyse_player(
     return found
 
 
-def _worst(moves: Iterable[JudgedMove]) -> list[JudgedMove]:
-    return sorted((move for move in moves if move.loss >= LEAST_LOSS), key=lambda move: -move.loss)[:WORST_MOVES]
+def _worst(slips: Iterable[_Slip]) -> list[_Slip]:
+    return nlargest(WORST_MOVES, slips, key=lambda slip: slip.loss)
+
+
+def _told(slips: Iterable[_Slip]) -> list[JudgedMove]:
+    """Each is weighed again as its command weighs it, so that the two agree even where playouts make them rough."""
+    moves = []
+    for _, game, (event, seat, state, made) in slips:
+        chances, match = game.judge.moves(state, seat), game.match
+        best, command = max(chances, key=chances.__getitem__), f"league analyse {match.id} --event {event}"
+        if (loss := chances[best] - chances[made]) >= LEAST_LOSS:
+            player = game.players[seat].label
+            moves.append(JudgedMove(match.game, match.id, event, player, str(made), str(best), loss, command))
+    return sorted(moves, key=lambda move: -move.loss)

@@ -111,12 +111,12 @@ def _faults_of_tournament(
         for bot in dict.fromkeys(bots):
             entry = entered.get((game, bot))
             if not entry or not _same(entry.tally, sums.tallies[game, bot]):
-                yield f"the standing of {everyone[bot].label} in {game} is not its games'"
+                yield f"the standing of {everyone[bot].label} in {game} does not match its games"
     due: dict[tuple[Any, ...], tuple[float, ...]] = {}
     for key, values in (pairings.keyed(*found) for found in sums.pairs if tournament.rated):
         due[key] = tuple(map(add, due[key], values)) if key in due else values
     if not _same(pairings.of_tournament(session, tournament.id), due):
-        yield "its sums for each pair of bots are not its games'"
+        yield "its sums for each pair of bots do not match its games"
 
 
 def _differences_in_ratings(session: Session, everyone: Mapping[int, Player], reporter: Reporter) -> Iterator[str]:

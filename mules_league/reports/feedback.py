@@ -45,11 +45,18 @@ def _report(grade: Grade, ranked: int, profiles: Profiles) -> Iterator[str]:
         return
     yield f"\nOverall: {grade.overall:.1%}, place {grade.rank} of {ranked}, not counting the house bots."
     yield "A share is the fraction of opponents that your bot outranked, a tie counting half."
+    if grade.reason:
+        yield grade.reason
     for row in grade.rows.values():
         yield from _game(row)
     forfeits, output = profiles.mistakes(bot)
-    for forfeit in forfeits:
+    if forfeits:
+        yield "\nThese are the bot's latest forfeits. They may include games that were not graded."
+    for before, forfeit in zip([None, *forfeits], forfeits, strict=False):
         yield f"\nForfeit in match {forfeit.match}, {GAMES.described(forfeit.game).title}: {forfeit.reason}"
+        if before and (before.detail, before.output) == (forfeit.detail, forfeit.output):
+            yield "  The same again."
+            continue
         yield indent(forfeit.detail, "  ")
         if forfeit.output:
             yield f"  Its last output:\n{indent(forfeit.output.rstrip(), '    ')}"

@@ -7,11 +7,11 @@ from typing import Any
 
 from mules_league.bots import HOUSE
 from mules_league.course.collecting import explanation
-from mules_league.entry.likeness import likeness_of, remarks
+from mules_league.entry.likeness import copies_among
 from mules_league.errors import ConflictError
 from mules_league.ratings.tally import places
 from mules_league.reports.standings import Standing, Standings
-from mules_league.store import players, sources, students
+from mules_league.store import players, students
 from mules_league.store.database import Session
 from mules_league.store.rare_tables import Student
 from mules_league.store.tables import Player
@@ -37,15 +37,20 @@ def grades_of(session: Session, standings: Standings) -> list[Grade]:
     by_bot: dict[str, dict[str, Standing]] = {}
     for row in standings:
         by_bot.setdefault(row.label, {})[row.game] = row
-    grades = []
+    grades, games = [], len(standings.by_game())
     for label, rows in by_bot.items():
         bot = players.find(session, label)
         student = students.owner_of(session, bot.key)
-        overall = sum(row.share for row in rows.values()) / len(standings.by_game())
+        overall = sum(row.share for row in rows.values()) / games
         grades.append(Grade(bot, student, rows, "graded", _since(session, student, bot), overall))
-    grades.sort(key=lambda grade: (-(grade.overall or 0), grade.bot and grade.bot.name))
+
+    def behind(grade: Grade) -> float:
+        """In a single game the standings decide, since a final's first places need not follow the shares."""
+        return min(row.rank for row in grade.rows.values()) if games == 1 else -(grade.overall or 0)
+
+    grades.sort(key=lambda grade: (behind(grade), grade.bot and grade.bot.name))
     ranked = [grade for grade in grades if not is_house(grade)]
-    for grade, rank in zip(ranked, places(grade.overall or 0 for grade in ranked), strict=True):
+    for grade, rank in zip(ranked, places(map(behind, ranked)), strict=True):
         grade.rank = rank
     return grades + list(_not_graded(session, standings, {grade.student.id for grade in grades if grade.student}))
 
@@ -88,7 +93,7 @@ def grade_sheet(session: Session, standings: Standings) -> list[dict[str, Any]]:
     grades, games = grades_of(session, standings), list(standings.by_game())
     entered = {at: grade.bot for at, grade in enumerate(grades) if grade.bot and not is_house(grade)}
     labels = {at: student.label if (student := grades[at].student) else bot.name for at, bot in entered.items()}
-    copies = remarks({at: likeness_of(sources.of(session, bot)) for at, bot in entered.items()}, labels)
+    copies = copies_among(session, entered, labels)
     return [_row(grade, games, copies.get(at, "")) for at, grade in enumerate(grades)]
 
 
@@ -99,7 +104,9 @@ def _row(grade: Grade, games: list[str], identical: str) -> dict[str, Any]:
     above = hypot(*[row.high - row.share for row in rows]) / max(1, len(games))
 
     def graded(value: object) -> object:
-        return value if rows else None
+        if not rows:
+            return None
+        return round(value, 12) if isinstance(value, float) else value  # or a spreadsheet shows 0.5291549999999999
 
     def by_game(field: str, suffix: str = "") -> dict[str, object]:
         return {game + suffix: graded(getattr(grade.rows.get(game), field, 0.0)) for game in games}
@@ -109,7 +116,7 @@ def _row(grade: Grade, games: list[str], identical: str) -> dict[str, Any]:
         "version": bot and bot.version,
         "source_hash": bot and bot.digest,
         **by_game("share"),
-        "overall": grade.overall,
+        "overall": graded(grade.overall),
         "forfeits": graded(sum(row.forfeits for row in rows)),
         "benched": " ".join(row.game for row in rows if row.benched),
         **by_game("plain_share", "_plain"),

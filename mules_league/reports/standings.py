@@ -18,6 +18,7 @@ from mules_league.text import counted
 from mules_league.tournament.round_robin import RoundRobin, unmet_pairs
 
 _POOLED = "This counts all rated games among these bots under these settings, each opponent weighing the same."
+_BY_THE_FIT = "A lower share can stand higher: a final's first places give its extra games their full weight."
 
 
 @dataclass
@@ -77,9 +78,11 @@ def standings(session: Session, tournament: Tournament) -> Standings:
         found.explanations += (f"Disqualified, with all their games: {', '.join(found.disqualified)}.",)
     for game in tournament.entrants:
         in_game = _InOneGame(session, tournament, game, out)
-        found += in_game.rows(everyone)
+        found += (rows := in_game.rows(everyone))
         found.luck_removed |= any(tally.luck is not None for tally in in_game.tallies.values())
         found.explanations += (in_game.outcome(everyone),) if tournament.places_to_settle else ()
+        if tournament.places_to_settle and any(a.share < b.share - 1e-9 for a, b in pairwise(rows)):
+            found.explanations += (_BY_THE_FIT,) * (_BY_THE_FIT not in found.explanations)
         unmet = max(unmet, unmet_pairs({bot: tally.versus for bot, tally in in_game.tallies.items()}))
     if tournament.pooled:
         found.explanations += (_POOLED,)

@@ -61,7 +61,7 @@ class _Ladder:
         played = self._league.run_tournament(
             top_up=True, max_games=self._games, jobs=self._jobs, cluster=self._cluster
         ).tournament
-        if played:
+        if played and played.games:
             took = time.monotonic() - began
             log.info("Tournament %d: %s in %.1f s", played.tournament, counted(played.games, "game"), took)
             if took > TURN_SECONDS or played.games >= self._games / 2:  # a short top-up says little of the pace

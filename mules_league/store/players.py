@@ -46,7 +46,7 @@ def find_all(session: Session, label: str) -> list[Player]:
     name, version = split_version(label)
     found = versions_of(session, name)
     if not found:
-        close = close_name(session, name)
+        close = close_name(session, name.removesuffix(".py"))
         remedy = f"Did you mean {close}?" if close else "`league leaderboard --all` lists the players."
         raise NotFoundError(f"Nobody in this league is called {name!r}. {remedy}")
     chosen = [player for player in found if version in (None, player.version)]

@@ -18,12 +18,16 @@ INCIDENTS_KEPT = 5
 _COUNTS = col(Tournament.rated) & ~col(Tournament.voided)
 
 
-def get(session: Session, number: int | None = None) -> Tournament:
-    """The tournament with this number, or else the latest that is neither void nor a comparison."""
+def get(session: Session, number: int | None = None, *, rated: bool = False) -> Tournament:
+    """The tournament with this number, or else the latest. That is no void one and no comparison, if there is another.
+
+    With `rated`, friendlies are passed over likewise.
+    """
     if number is not None:
         return numbered(session, Tournament, number, "tournaments")
     passed_over = col(Tournament.voided) | (col(Tournament.kind) == Kind.COMPARISON)
-    found = session.exec(select(Tournament).order_by(passed_over, col(Tournament.id).desc())).first()
+    order: list[Any] = [~_COUNTS] * rated + [passed_over, col(Tournament.id).desc()]
+    found = session.exec(select(Tournament).order_by(*order)).first()
     if found is None:
         raise NotFoundError("This league has had no tournament yet. Start one with `league run-tournament`.")
     return found

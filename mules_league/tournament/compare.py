@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import msgpack
 
 from mules_league.arena.block import LUCK_UNITS, Block, BlockResult, Played
-from mules_league.bots import HOUSE
+from mules_league.bots import HOUSE, house_strengths
 from mules_league.entry.files import default_name, read_source
 from mules_league.entry.trial import try_out
 from mules_league.errors import InputError
@@ -27,8 +27,6 @@ from mules_league.text import printable
 from mules_league.workers.local import LocalPool
 from mules_league.workers.pool import InOrder, finished
 
-FILLER = "house-greedy"
-"""Takes the other seats at a table of more than two."""
 _MAX_BLOCK_DEALS = 16
 
 
@@ -78,8 +76,11 @@ def contender(session: Session, given: str | PathLike[str], reporter: Reporter) 
     return Contender(bot.label, sources.of(session, bot), bot.games, bot.name, bot.id)
 
 
-def table_of(a: Contender, b: Contender, seats: int) -> list[Contender]:
-    return [a, b, *[Contender(FILLER, read_source(HOUSE[FILLER]), None, FILLER)] * (seats - 2)]
+def table_of(a: Contender, b: Contender, settings: Settings) -> list[Contender]:
+    """A house bot takes any further seats."""
+    can_play = all("house-greedy" in house_strengths(game) for game in settings.game_names)
+    filler = "house-greedy" if can_play else "house-random"
+    return [a, b, *[Contender(filler, read_source(HOUSE[filler]), None, filler)] * (settings.seats - 2)]
 
 
 def common_games(a: Contender, b: Contender, settings: Settings, sandboxed: bool) -> list[str]:

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, pairwise
 from math import ceil
 from typing import NamedTuple
 
@@ -119,6 +119,16 @@ def decide(session: Session, options: RunOptions, reporter: Reporter) -> Planned
         return Planned(tournament, _plan(session, tournament))
 
 
+def has_a_new_field(session: Session, tournament: Tournament) -> bool:
+    """Whether the latest rated tournament had other bots, so that its standings are out of date."""
+    out = players.disqualified(session)
+    now, before = (
+        {bot for bots in one.entrants.values() for bot in bots} - out
+        for one in (tournament, tournaments.get(session, rated=True))
+    )
+    return now != before
+
+
 def next_round(session: Session, tournament: Tournament, plan: Sequence[Stage]) -> list[Stage]:
     """What a final plays once all of its `plan` is stored: nothing, if it is settled or has reached its cap."""
     if not (tournament.places_to_settle and tournament.max_games):
@@ -167,6 +177,9 @@ def _fingerprint(session: Session, identity: Sequence[object], options: RunOptio
 
 def _named(session: Session, labels: Sequence[str]) -> list[Player]:
     """A bot that is named twice plays itself."""
+    for first, second in pairwise(labels):
+        if not players.versions_of(session, first) and players.versions_of(session, name := f"{first}, {second}"):
+            raise UsageError(f"""The name {name} has a comma, so quote it within the list: '"{name}",other'.""")
     bots = [players.find_bot(session, label) for label in labels]
     for bot in bots:
         if bot.disqualified:
