@@ -11,18 +11,16 @@ from math import pi, sqrt
 from typing import Any
 
 import numpy as np
-import trueskill
 from numpy.typing import NDArray
 
 from mules_league.ratings.counting import PairSums
-from mules_league.ratings.skill import HOUSE_SIGMA, MODEL, NEWCOMER, Z95, BotSkill, normal_cdf
+from mules_league.ratings.skill import DRAW_MARGIN, HOUSE_SIGMA, MODEL, NEWCOMER, Z95, BotSkill, normal_cdf
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
 _SPREAD: float = sqrt(2) * MODEL.beta
 """Of the difference between two performances."""
-_MARGIN: float = trueskill.calc_draw_margin(MODEL.draw_probability, 2, MODEL)
 PRIOR_PRECISION = NEWCOMER[1] ** -2
 _EVIDENCE = 4 / sqrt(2 * pi) / _SPREAD
 """What the model's likelihood makes of one point more, between equal bots."""
@@ -30,7 +28,7 @@ _WIDEST, _GRAIN = 50, 0.01
 # numpy has no error function, so the model's curve is a table, by the gap in mu.
 _SCORES = np.array(
     [
-        (normal_cdf((gap - _MARGIN) / _SPREAD) + normal_cdf((gap + _MARGIN) / _SPREAD)) / 2
+        (normal_cdf((gap - DRAW_MARGIN) / _SPREAD) + normal_cdf((gap + DRAW_MARGIN) / _SPREAD)) / 2
         for gap in np.arange(-_WIDEST, _WIDEST + 2 * _GRAIN, _GRAIN).tolist()
     ]
 )

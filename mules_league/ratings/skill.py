@@ -19,6 +19,7 @@ def normal_cdf(x: float) -> float:
 # The package's own approximations of these functions are slower, and less exact.
 MODEL = trueskill.TrueSkill(backend=(normal_cdf, lambda x: exp(-x * x / 2) / sqrt(2 * pi), NormalDist().inv_cdf))
 NEWCOMER: Belief = (MODEL.mu, MODEL.sigma)
+DRAW_MARGIN: float = trueskill.calc_draw_margin(MODEL.draw_probability, 2, MODEL)
 HOUSE_SIGMA = 0.5
 """The doubt about a house bot's measured strength, which allows for other tracks, boards and table sizes."""
 
