@@ -62,7 +62,7 @@ def rate(beliefs: Sequence[Belief], ranks: Sequence[int]) -> list[Belief]:
     if len(set(ranks)) == len(ranks):
         after = update(line)
         return [after[line.index(player)] for player in players]
-    mirrored = sorted(reversed(line), key=lambda player: player[0])
+    mirrored = sorted(line, key=lambda player: -player[0])[::-1]
     results = defaultdict(list)
     for direction in (line, mirrored):
         for player, belief in zip(direction, update(direction), strict=True):
