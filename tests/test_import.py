@@ -247,7 +247,7 @@ def test_a_correction_of_every_row_is_an_edit_too(league, sheet, first, second):
 def test_a_corrected_copy_with_no_row_in_common_is_reported(league):
     league("import", write("a.csv", "date,game,Ann,Bob\n2026-05-16,run-mule-run,4,0\n"))
     write("b.csv", "date,game,Ann,Bob\n2026-05-16,run-mule-run,0,4\n")
-    assert "looks like an edited sheet" in league.refusal("import", "b.csv")
+    assert "may be an edited copy" in league.refusal("import", "b.csv")
     assert "1 new match" in league("import", "b.csv", "--edited", "add").out
     assert "Bob is a player" in league.refusal(
         "import", write("c.csv", "date,game,Ann,Cy,Bob\n2026-05-17,run-mule-run,4,0,two")

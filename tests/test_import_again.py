@@ -134,7 +134,7 @@ def winners(club):
 
 def test_a_forgotten_row_takes_its_place_and_typed_games_keep_theirs(club):
     bring(club, "a.csv", "Date,Ann,Bob / @,4,1")
-    club.record(RMR, "Cy", "Ann", date=DAYS[0])
+    club.record(RMR, "Cy", "Bob", date=DAYS[0])
     assert bring(club, "a.csv", "Date,Ann,Bob / @,0,3 / @,4,1").added == 1
     assert winners(club) == ["Bob", "Ann", "Cy"]
     assert club.verify().found == 0
@@ -150,13 +150,19 @@ def test_sheets_with_other_numbers_times_players_or_days_add_up(club):
 
 def test_tabs_of_one_workbook_are_different_sheets_even_on_one_day(club):
     book = openpyxl.Workbook()
-    for tab, scores in {"Round 1": (1, 0), "Round 2": (0, 1), "Copy": (1, 0)}.items():
+    for tab, scores in {"Round 1": (1, 0), "Round 2": (1, 0)}.items():
         sheet = book.create_sheet(tab)
         sheet.append(["Date", "Ann", "Bob"]), sheet.append([DAYS[0], *scores])
     book.save("club.xlsx")
-    assert [club.import_sheet("club.xlsx", game=SM, sheet=f"Round {n}").added for n in (1, 2, 1)] == [1, 1, 0]
+    club.import_sheet("club.xlsx", game=SM, sheet="Round 1")
     with pytest.raises(ConflictError):
-        club.import_sheet("club.xlsx", game=SM, sheet="Copy")
+        club.import_sheet("club.xlsx", game=SM, sheet="Round 2")
+    assert club.import_sheet("club.xlsx", game=SM, sheet="Round 2", edited="add").added == 1
+    book["Round 2"]["B2"], book["Round 2"]["C2"] = 0, 1
+    book.save("club.xlsx")
+    assert club.import_sheet("club.xlsx", game=SM, sheet="Round 2", edited="replace").replaced == 1
+    assert club.import_sheet("club.xlsx", game=SM, sheet="Round 1").added == 0
+    assert winners(club) == ["Ann", "Bob"]
 
 
 @pytest.mark.parametrize(
@@ -235,6 +241,53 @@ def test_a_typed_game_that_lacks_one_of_a_rows_players_is_asked_about(club):
     club.record(RMR, "Ann", "Bob", "Cy", date=DAYS[0])
     with pytest.raises(ConflictError, match="lacks 1 match"):
         bring(club, "a.csv", "Date,1st,2nd,3rd,4th / @,Ann,Bob,Cy,Di")
+
+
+def test_a_typed_game_of_two_with_one_other_name_is_asked_about(club):
+    club.record(RMR, "Ann:4", "Rob:1", date=DAYS[0]), club.record(RMR, "Ann:3", "Cy:0", date=DAYS[0])
+    with pytest.raises(ConflictError, match=r"lacks 1 match.\n  Match 1 \(typed in\)"):
+        bring(club, "a.csv", "Date,Ann,Robert / @,4,1 / @,2,0")
+
+
+@pytest.mark.parametrize(
+    "copy",
+    ["11,@,4,0 / 12,@,0,3", "1,2026-10-04,4,0 / 2,2026-10-04,0,3 / 3,2026-10-04,2,0 / 4,2026-10-11,0,4"],
+    ids=["shorter and renumbered", "every date changed"],
+)
+def test_a_copy_beside_the_earlier_file_is_asked_about(club, copy):
+    bring(club, "a.csv", f"Match,Date,Ann,Bob / 1,@,4,0 / 2,@,0,3 / 3,@,2,0 / 4,{DAYS[1]},0,4")
+    with pytest.raises(ConflictError, match="lacks 4 matches"):
+        bring(club, "b.csv", f"Match,Date,Ann,Bob / {copy}")
+
+
+def test_a_like_game_in_a_separate_sheet_is_not_lost(club):
+    bring(club, "early.csv", "Date,Winner,Loser / @,Ann,Bob / @,Cy,Di")
+    with pytest.raises(ConflictError, match="separate"):
+        bring(club, "late.csv", "Date,Winner,Loser / @,Ann,Bob / @,Di,Cy")
+    assert [club.import_sheet("late.csv", game=RMR, separate=flag).added for flag in (True, True, False)] == [2, 0, 0]
+    assert winners(club) == ["Ann", "Cy", "Ann", "Di"]
+
+
+def test_later_games_under_the_same_file_name_are_not_taken_for_earlier_ones(club):
+    bring(club, "a.csv", "Match,Date,Winner,Loser / 1,@,Ann,Bob / 2,@,Bob,Ann")
+    bring(club, "a.csv", "Match,Date,Winner,Loser / 3,@,Ann,Bob", edited="add")
+    assert winners(club) == ["Ann", "Bob", "Ann"]
+
+
+def test_voiding_an_import_gives_a_day_its_order_back(club):
+    bring(club, "a.csv", "Date,Winner,Loser / @,Ann,Bob / @,Bob,Ann")
+    club.record(RMR, "Cy", "Ann", date=DAYS[0])
+    before = club.leaderboard()
+    assert bring(club, "a.csv", "Date,Winner,Loser / @,Bob,Ann / @,Ann,Bob").number == 2
+    club.void(import_=2)
+    assert (winners(club), club.leaderboard()) == (["Ann", "Bob", "Cy"], before)
+    club.void(import_=2, undo=True)
+    assert (winners(club), club.verify().found) == (["Bob", "Ann", "Cy"], 0)
+
+
+def test_two_who_play_each_other_are_not_taken_for_one_person(club):
+    notes = bring(club, "a.csv", "Date,Winner,Loser / @,East,West / @,Easy,West").notes
+    assert {"West is a new player.", "Easy is a new player. Did you mean East?"} <= set(notes)
 
 
 def test_a_date_in_the_future_is_remarked_on(club):

@@ -83,6 +83,7 @@ def import_(
     ] = None,
     encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Of a text file, such as cp1250.")] = None,
     edited: Annotated[Edited | None, typer.Option(help="Void or keep matches that the sheet no longer has.")] = None,
+    separate: Annotated[bool, typer.Option("--separate", help="It shares no game with other sheets.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before storing a new sheet.")] = False,
 ) -> None:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from operator import attrgetter
 from pathlib import Path
 from typing import Literal
 
@@ -29,7 +30,7 @@ _ROWS_A_STATEMENT = 5000
 @dataclass
 class Imported:
     number: int | None
-    """For `void`. None if no match was added or replaced, and in a dry run."""
+    """For `void`. None if no match was added, replaced or moved, and in a dry run."""
     added: int
     known: int
     replaced: int
@@ -59,9 +60,14 @@ class Importer:
         self._columns(self._rows)
         self._sheet.refuse_problems()
 
-    def run(self, edited: Edited | None, dry_run: bool) -> Imported:
-        """`edited` says what becomes of matches that the sheet no longer has. Without it, they stop the import."""
-        found = reconcile(self._rows, [self._summary(match) for match in self._stored.values()], self._sheets)
+    def run(self, edited: Edited | None, *, separate: bool, dry_run: bool) -> Imported:
+        """`edited` says what becomes of matches that the sheet no longer has. Without it, they stop the import.
+
+        A `separate` sheet is compared only with what came from its own path and tab.
+        """
+        stored = sorted(self._stored.values(), key=attrgetter("day", "position", "id"))
+        compared = [self._summary(match) for match in stored if not separate or self._is_here(match.sheet_id)]
+        found = reconcile(self._rows, compared, self._sheets)
         new = self._columns(found.new)
         self._sheet.refuse_problems()
         if found.missing and edited is None:
@@ -93,6 +99,9 @@ class Importer:
         is_another = earlier.tab != self._sheet.tab and earlier.tab in self._sheet.tabs
         return Whereabouts.ANOTHER_TAB if is_another else Whereabouts.HERE
 
+    def _is_here(self, sheet: int | None) -> bool:
+        return sheet is not None and self._sheets[sheet] is Whereabouts.HERE
+
     def _summary(self, match: tables.Match) -> Summary:
         keys = [self._roster.by_id[player].key for player in match.players]
         summary = Summary.of(match.id, match.game, match.day, keys, match.ranks, match.scores)
@@ -114,11 +123,16 @@ class Importer:
         return f"Line {result.line}: {result.game}, {result}"
 
     def _question(self, found: Reconciled) -> ConflictError:
-        lines = [f"This looks like an edited sheet: it lacks {counted(len(found.missing), 'match', 'matches')}."]
+        lacks = f"it lacks {counted(len(found.missing), 'match', 'matches')}"
+        is_sure = all(self._is_here(match.sheet) for match in found.missing)
+        what = "looks like an edited sheet" if is_sure else "may be an edited copy of results that the league has"
+        lines = [f"This {what}: {lacks}."]
         for missing in found.missing[:MOST_PROBLEMS]:
             match = self._stored[missing.number]
             names = [self._roster.by_id[player].label for player in match.players]
-            lines.append(f"  Match {match.id}: {match.game}, {told(match.day, names, match.ranks, match.scores)}")
+            result = told(match.day, names, match.ranks, match.scores)
+            source = f"import {match.import_id}" if match.import_id else "typed in"
+            lines.append(f"  Match {match.id} ({source}): {match.game}, {result}")
         if found.new:
             days = {match.day for match in found.missing}
             nearest = sorted(found.new, key=lambda row: row.day not in days)[:MOST_PROBLEMS]
@@ -127,22 +141,30 @@ class Importer:
             "Nothing was imported. If the matches that it lacks were mistakes, pass `--edited replace` to void them. "
             "If they were played, pass `--edited add` to keep them."
         )
+        if shared := [row for row, match in found.known.items() if not self._is_here(match.sheet)]:
+            lines.append(
+                f"Either way, {counted(len(shared), 'row')} would not be added, as the league has the same result from "
+                f"elsewhere (line {self._sheet.results[shared[0].number].line}). If all its games are other games, "
+                "pass `--separate` instead."
+            )
         return ConflictError("\n".join(lines))
 
     def _store(self, found: Reconciled, new: dict[Summary, matches.Columns], replaced: list[int]) -> int | None:
         session = self._session
         sheet = self._keep_sheet(set_aside=bool(found.missing) and not replaced)
+        days = people.of_days(session, {row.day for row in self._rows}, list(GAMES))
+        resorted = self._resorted(found, days)
         number = None
-        if new or replaced:
+        if new or replaced or resorted:
             last = imports.last_match(session) + len(new)
-            file = str(self._path).encode(errors="replace").decode()
-            number = imports.add(session, tables.Import(file=file, tab=self._sheet.tab, time=players.now(), last=last))
+            file, tab = str(self._path).encode(errors="replace").decode(), self._sheet.tab
+            this = tables.Import(file=file, tab=tab, time=players.now(), last=last, other_orders=resorted)
+            number = imports.add(session, this)
         self._roster.save(new.values())
         self._update_known(found, sheet)
         gone = {"voided": True, "withdrawn": True, "replaced_by": number, "sheet_id": sheet}
         people.set_each(session, [{"number": match, **gone} for match in replaced])
 
-        days = people.of_days(session, {row.day for row in self._rows}, list(GAMES))
         for row, columns in new.items():
             position = days[row.day][-1].position if days.get(row.day) else 0
             columns |= {"position": position, "sheet_id": sheet, "sheet_label": row.label, "import_id": number}
@@ -156,6 +178,15 @@ class Importer:
         moved = self._put_days_in_order(days, ids, set(replaced))
         rating.rerate_days(session, [*new, *moved, *[self._stored[match] for match in replaced]], self._reporter)
         return number
+
+    def _resorted(self, found: Reconciled, days: dict[str, list[tables.Match]]) -> dict[str, list[int]]:
+        """The present order of each day whose known matches the sheet lists in another."""
+        listed = defaultdict(list)
+        for row in filter(found.known.__contains__, self._rows):
+            listed[row.day].append(found.known[row].number)
+        known = {match.number for match in found.known.values()}
+        present = {day: [match.id for match in days[day] if match.id in known] for day in listed}
+        return {day: order for day, order in present.items() if order != listed[day]}
 
     def _keep_sheet(self, set_aside: bool) -> int:
         """Matches that are kept although the sheet lacks them stay behind, in a sheet without a path."""

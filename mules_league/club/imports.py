@@ -38,7 +38,7 @@ def listing(session: Session) -> list[ImportRow]:
 
 
 def void_import(session: Session, number: int, void: bool, reporter: Reporter) -> bool:
-    """Take out what it added and bring back what it replaced, or undo that. Gives False if it was so already."""
+    """Undo what it added, replaced and re-sorted, or do that again. Gives False if it was so already."""
     this = imports.get(session, number)
     if this.void == void:
         return False
@@ -58,8 +58,20 @@ def void_import(session: Session, number: int, void: bool, reporter: Reporter) -
         _refuse_doubles(session, number, out_since, returning)
     people.set_each(session, [{"number": m.id, "voided": not m.voided, "withdrawn": not m.voided} for m in changed])
     people.review_returns(session)
-    rating.rerate_days(session, changed, reporter)
+    rating.rerate_days(session, [*changed, *_swap_orders(session, this)], reporter)
     return True
+
+
+def _swap_orders(session: Session, this: Import) -> list[Match]:
+    """The matches that it re-sorted change places, and all others keep theirs. Gives the matches of those days."""
+    wanted = this.other_orders or {}
+    days, left = people.of_days(session, wanted, list(GAMES)), {}
+    for day, order in wanted.items():
+        moved, turns = set(order), iter(order)
+        left[day] = [match.id for match in days[day] if match.id in moved]
+        people.put_in_order(session, [[next(turns) if match.id in moved else match.id for match in days[day]]])
+    this.other_orders = left
+    return [match for day in days.values() for match in day]
 
 
 def _refuse_later_imports(this: Import, out_since: int, touched: Sequence[Match], every: Sequence[Import]) -> None:

@@ -1,5 +1,6 @@
 """What importing a sheet comes to, given the matches that the league has. The manual has the rule in words."""
 
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -55,44 +56,78 @@ class Reconciled:
 
 
 def reconcile(rows: Sequence[Summary], stored: Sequence[Summary], sheets: Mapping[int, Whereabouts]) -> Reconciled:
-    """`stored` has no `sheet` for a match that was typed in."""
-    if not stored:
-        return Reconciled({}, list(rows), [])
-    by_sheet: defaultdict[int | None, list[Summary]] = defaultdict(list)
+    """`stored` is in the order of play, and has no `sheet` for a match that was typed in."""
+    earlier: defaultdict[int, list[Summary]] = defaultdict(list)
     for match in stored:
-        by_sheet[match.sheet].append(match)
-    typed = by_sheet.pop(None, [])
-    where = {sheet: sheets[sheet] for sheet in by_sheet if sheet is not None}
-    here = {sheet for sheet in where if where[sheet] is Whereabouts.HERE}
-    labels = {row.label for row in rows}
-    apart = {sheet for sheet in where.keys() - here if _is_apart(by_sheet[sheet], where[sheet], labels)}
+        if match.sheet is not None:
+            earlier[match.sheet].append(match)
+    here = {sheet for sheet in earlier if sheets[sheet] is Whereabouts.HERE}
+    labels = _labels(rows)
+    apart = {s for s in earlier if sheets[s] is Whereabouts.ANOTHER_TAB or _differ(labels, _labels(earlier[s]))}
 
-    known = _pair(rows, [match for match in stored if match.sheet in here])
-    others = [match for match in stored if match.sheet not in here and match.sheet not in apart]
-    known |= _pair([row for row in rows if row not in known], others)
+    comparable = [match for match in stored if match.sheet not in apart]
+    known = _pair(rows, [match for match in comparable if match.sheet in here])
+    known |= _pair([row for row in rows if row not in known], [m for m in comparable if m.sheet not in here])
     new = [row for row in rows if row not in known]
 
-    earlier = here | {match.sheet for match in known.values() if match.sheet is not None}
-    likeness = _Likeness(new)
-    earlier |= {sheet for sheet in where if likeness.is_a_copy_of(by_sheet[sheet], where[sheet], sheet in apart)}
-    spare = {match for match in stored if not match.void} - set(known.values())
-    missing = [match for match in stored if match in spare and match.sheet in earlier]
-    return Reconciled(known, new, missing + _retyped(new, [match for match in typed if match in spare]))
+    versions = here | {match.sheet for match in known.values() if match.sheet is not None}
+    own_days = {match.day for sheet in versions for match in earlier[sheet]}
+    likeness = _Likeness(new, stored)
+    for sheet, matches in earlier.items():
+        # Two sheets that share a day in the league already have been told apart before.
+        if own_days.isdisjoint(match.day for match in matches) and (
+            likeness.overlaps(matches, sheets[sheet]) or (not own_days and likeness.repeats(matches, sheets[sheet]))
+        ):
+            versions.add(sheet)
+    answered = set(known.values())
+    spare = [match for match in stored if not match.void and match not in answered]
+    missing = [match for match in spare if match.sheet in versions]
+    return Reconciled(known, new, missing + _retyped(new, [match for match in spare if match.sheet is None]))
 
 
-def _is_apart(matches: list[Summary], where: Whereabouts, labels: set[str | None]) -> bool:
-    """Whether a like result in that sheet is another game: it is on another tab, or has other numbers or times.
+def _labels(sheet: Iterable[Summary]) -> list[list[str]]:
+    """Each different match number, time, round and table."""
+    return [(label or "").split("\t") for label in {one.label for one in sheet}]
 
-    Only what both sheets have counts, so a column that one of them lacks makes no difference.
-    """
-    if where is Whereabouts.ANOTHER_TAB:
-        return True
-    ours, theirs = ([(label or "").split("\t") for label in one] for one in (labels, {m.label for m in matches}))
-    shared = [at for at, column in enumerate(zip(*theirs, *ours, strict=False)) if all(column)]
-    if not shared:
-        return False
-    parts = itemgetter(*shared)
-    return set(map(parts, ours)).isdisjoint(map(parts, theirs))
+
+def _differ(ours: list[list[str]], theirs: list[list[str]], first: int = 0) -> bool:
+    """Whether two sheets have no label in common, in the parts from `first` on that both always fill in."""
+    shared = [at for at, part in enumerate(zip(*theirs, *ours, strict=False)) if at >= first and all(part)]
+    return bool(shared) and set(map(itemgetter(*shared), ours)).isdisjoint(map(itemgetter(*shared), theirs))
+
+
+def _match_number(one: Summary) -> int:
+    found = re.match(r"[^\d\t]*(\d{1,9})(\t|$)", one.label or "")
+    return int(found[1]) if found else -1
+
+
+class _Likeness:
+    """Tells whether the new rows could be another sheet's matches, corrected."""
+
+    def __init__(self, new: Sequence[Summary], stored: Sequence[Summary]) -> None:
+        self._new, self._labels = new, _labels(new)
+        self._evenings = {(row.game, row.day, player) for row in new if stored for player in row.players}
+        self._results = Counter(map(_dated_result, new if stored else ()))
+        next_numbers = {(match.day, _match_number(match) + 1) for match in stored if match.label}
+        self._numbers_go_on = any((row.day, _match_number(row)) in next_numbers for row in new[:1])
+
+    def overlaps(self, matches: list[Summary], where: Whereabouts) -> bool:
+        """Whether somebody is in both on one day, unless this sheet plainly goes on where that one stopped."""
+        met = [m for m in matches if any((m.game, m.day, player) in self._evenings for player in m.players)]
+        if not met or where is Whereabouts.GONE:
+            return bool(met)
+        goes_on = _differ(self._labels, _labels(met), first=0 if self._numbers_go_on else 1)
+        return not goes_on or (Counter(map(_dated_result, met)) & self._results).total() > len(met) / 2
+
+    def repeats(self, matches: list[Summary], where: Whereabouts) -> bool:
+        """Whether it begins with all of that sheet's results, under other dates or as another game."""
+        start = self._new[: len(matches)]
+        if where is Whereabouts.ANOTHER_TAB or not start:
+            return False
+        if len(matches) == 1 and where is Whereabouts.ELSEWHERE and matches[0].day < start[0].day:
+            return False  # one like result at a later meeting is no sign of a copy
+        same = _result if start[0].game in {match.game for match in matches} else _outcome
+        return Counter(map(same, matches)) == Counter(map(same, start))
 
 
 def _retyped(new: Sequence[Summary], typed: Sequence[Summary]) -> list[Summary]:
@@ -104,52 +139,18 @@ def _retyped(new: Sequence[Summary], typed: Sequence[Summary]) -> list[Summary]:
         left[match.game, match.day].append(match)
     for row in new:
         for match in () if row in pairs else left[row.game, row.day]:
-            ours, theirs = row.players, match.players
-            if len(ours & theirs) >= max(2, len(ours) - 1, len(theirs) - 1):
+            if _differ_by_a_name(row, match):
                 found.append(match)
                 left[row.game, row.day].remove(match)
                 break
     return found
 
 
-class _Likeness:
-    """Tells whether the new rows could be another sheet's matches, corrected."""
-
-    def __init__(self, new: Sequence[Summary]) -> None:
-        self._new = new
-        self._games = {row.game for row in new}
-        self._players = {player for row in new for player in row.players}
-        self._evenings = {(row.game, row.day, player) for row in new for player in row.players}
-        self._outcomes = Counter(map(_outcome, new))
-        self._results = Counter(map(_result, new))
-        self._misdated_results = Counter(map(_misdated_result, new))
-
-    def is_a_copy_of(self, matches: list[Summary], where: Whereabouts, apart: bool) -> bool:
-        meets = any((m.game, m.day, player) in self._evenings for m in matches for player in m.players)
-        if meets and (not apart or self._repeats(matches, where)):
-            return True
-        if where is Whereabouts.ANOTHER_TAB:
-            return False
-        if self._games.isdisjoint(match.game for match in matches):
-            return Counter(map(_outcome, matches)) <= self._outcomes
-        if where is Whereabouts.GONE:
-            return Counter(map(_result, matches)) <= self._results
-        return Counter(map(_misdated_result, matches)) <= self._misdated_results
-
-    def _repeats(self, matches: list[Summary], where: Whereabouts) -> bool:
-        """Whether it has that sheet's results again. A name that only one of the two has may have been mended."""
-        in_both = self._players & {player for match in matches for player in match.players}
-
-        def results(sheet: Sequence[Summary]) -> Counter[Hashable]:
-            return Counter(
-                (one.game, one.day, frozenset((key in in_both and key, n) for key, n in one.scores or one.ranks))
-                for one in sheet
-                if one.players & in_both
-            )
-
-        repeated = (results(matches) & results(self._new)).total()
-        is_shorter_sequel = where is Whereabouts.ELSEWHERE and len(self._new) < len(matches)
-        return repeated > (len(matches) / 2 if is_shorter_sequel else 0)
+def _differ_by_a_name(one: Summary, other: Summary) -> bool:
+    """In a game of two that leaves just one player in common, who must then have done the same in both."""
+    common = len(one.players & other.players)
+    alike = one.ranks & other.ranks and (not one.scores or not other.scores or one.scores & other.scores)
+    return common >= max(len(one.ranks), len(other.ranks)) - 1 and (common > 1 or bool(alike))
 
 
 def _outcome(one: Summary) -> Hashable:
@@ -163,11 +164,6 @@ def _result(one: Summary) -> Hashable:
 
 def _dated_result(one: Summary) -> Hashable:
     return one.day, _result(one)
-
-
-def _misdated_result(one: Summary) -> Hashable:
-    """The same with the wrong year, or with day and month exchanged."""
-    return frozenset(one.day.split("-")[1:]), _result(one)
 
 
 def _pair(rows: Sequence[Summary], matches: Sequence[Summary]) -> dict[Summary, Summary]:

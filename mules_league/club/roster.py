@@ -1,5 +1,6 @@
 """Turning the names in a result into the league's players, and adding those who are new."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -46,6 +47,7 @@ class Roster:
         self._new: list[Member] = []
         self._bots: dict[Name, Member] = {}
         self._returned: list[str] = []
+        self._tables: list[list[Member]] = []
 
     @property
     def keys(self) -> set[str]:
@@ -56,13 +58,18 @@ class Roster:
         return [member.name for member in self._new if not member.version]
 
     def hints(self) -> dict[str, Member]:
-        """By a newcomer's name: a player before them whose name is close to it."""
+        """By a newcomer's name: a player before them whose name is close to it, and whom they have not played."""
         earlier = [key for key, member in self._by_key.items() if member.id < self._first_new_id]
+        opponents: defaultdict[int, set[str]] = defaultdict(set)
+        for table in self._tables:
+            for member in table:
+                opponents[member.id].update(other.key for other in table)
         hints, comparisons = {}, 0
         for member in self._new:
             close = self._former_names.get(member.key)
             if close is None and comparisons < _MOST_COMPARISONS:
-                close, comparisons = closest(member.name, earlier), comparisons + len(earlier)
+                strangers = [key for key in earlier if key not in opponents[member.id]]
+                close, comparisons = closest(member.name, strangers), comparisons + len(earlier)
             if close:
                 hints[member.name] = self._by_key[close]
             earlier.append(member.key)
@@ -102,6 +109,7 @@ class Roster:
             raise InputError("All these players are bots, whose ratings move only in tournaments. Name a person.")
         if len(set(seated)) < len(seated):
             raise InputError("Two of these names mean the same player, but a player has one seat.")
+        self._tables.append(seated)
         yardsticks = []
         for member, belief in zip(seated, given, strict=True):
             skill = self._bot_skills(result.game).get(member.id, Skill()) if member.version else None

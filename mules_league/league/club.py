@@ -58,6 +58,7 @@ class Club(Base):
         sheet: str | None = None,
         encoding: str | None = None,
         edited: Literal["replace", "add"] | None = None,
+        separate: bool = False,
         dry_run: bool = False,
     ) -> Imported:
         """The command `import`: enter all that is new in a sheet of results, or nothing."""
@@ -92,13 +93,13 @@ class Club(Base):
 
         if dry_run or read.problems:
             with self._database.read() as session:
-                return importer(session).run(edited, dry_run=True)
+                return importer(session).run(edited, separate=separate, dry_run=True)
         self._database.rehearse(lambda session: importer(session).check())
         with self._database.write() as session:
-            return importer(session).run(edited, dry_run=False)
+            return importer(session).run(edited, separate=separate, dry_run=False)
 
     def imports(self) -> list[ImportRow]:
-        """Every import that added or replaced a match, the oldest first."""
+        """Every import that added, replaced or moved a match, the oldest first."""
         from mules_league.club.imports import listing
 
         with self._database.read() as session:

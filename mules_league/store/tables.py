@@ -224,6 +224,8 @@ class Import(Model, table=True):
     """The id of the league's last match when it was done."""
     voided_after: int | None = None
     """The same when it was voided."""
+    other_orders: dict[str, list[int]] | None = _json(dict[str, list[int]], default=None)
+    """By day: the order of the matches that it re-sorted, as it was before; or once void, as it made it."""
 
     @property
     def void(self) -> bool:

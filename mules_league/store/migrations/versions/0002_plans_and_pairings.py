@@ -113,6 +113,7 @@ def _prepare_undoing() -> None:
         sa.Column("time", sa.String),
         sa.Column("tab", sa.String),
         sa.Column("voided_after", sa.Integer),
+        sa.Column("other_orders", sa.String),
     )
     op.create_table(
         "merge",
