@@ -48,7 +48,9 @@ def order_of(lines: Mapping[str, int]) -> str:
     """`dmy` or `mdy`, as the dates themselves show it. `lines` says where each first stands."""
     proof: dict[str, str] = {}
     doubtful = short_year = None
-    year_is_last = False
+    dotted = [found for found in map(_NUMERIC.search, lines) if found and found[2] == "."]
+    # Dots go with the year last, unless it is the last part that changes from row to row.
+    year_is_last = 0 < len({found[4] for found in dotted}) <= len({found[1] for found in dotted})
     for text, line in lines.items():
         if found := _NUMERIC.search(text):
             first, second, where = int(found[1]), int(found[3]), f"{text} (line {line})"
@@ -91,6 +93,8 @@ def _parse(text: str, order: str) -> datetime:
     )
     # dateutil fills in a missing part, and swaps day and month if they do not fit the order.
     if moment != again or (numeric and moment.month != int(numeric[1 if order == "mdy" else 3])):
+        raise ValueError
+    if (year := re.search(r"(?<![\d:+-])(19|20)\d\d\b", text)) and int(year[0]) != moment.year:  # `3-4 Sep 2026`
         raise ValueError
     return moment
 

@@ -16,7 +16,7 @@ YES = {"1", "x", "y", "yes", "true", "ja", "wahr", "✓", "✔"}
 NO = {"0", "n", "no", "false", "nein", "falsch"}
 TIE = {"tie", "tied", "draw", "drawn", "remis", "unentschieden"}
 _INITIAL = re.compile(r" [^\W\d_]\.?$")
-_ALSO_NAMES = {"victor", "kitty", "min", "price"}
+_ALSO_NAMES = {"victor", "kitty", "min", "price", "best"}
 _ABSENT = {"", "-", "–", "—", "n/a", "na", "null", "none", "nan"}
 
 

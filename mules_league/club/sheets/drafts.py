@@ -17,11 +17,13 @@ from mules_league.ratings.skill import Belief
 from mules_league.text import from_cell
 
 BETWEEN_NAMES = re.compile(r"\s*(?:[,;/&+=]|\band\b)\s*")
+NOT_PLAYED = re.compile(r"(?i:void(ed)?|cancell?ed|postponed|abandoned|not played)")
 _NO_NAME = re.compile(
     rf"(?i:{'|'.join(sorted(TIE))}|bye|tb[acd]|ditto|same|as above|unknown|nobody|no.?one|no.?show|absent|dn[fsp]"
-    r"|forfeit|walkover|w/o|cancell?ed|postponed|abandoned|not played)\.?|nan?|[-?!.*_\"'“”″〃^]+"
+    rf"|forfeit|walkover|w/o|{NOT_PLAYED.pattern}|yes|no|totals?|wins|all|(the )?(rest|others)|every(one|body)( else)?)"
+    r"\.?|nan?|[-?!.*_\"'“”″〃^]+"
 )
-_WITH_A_SCORE = re.compile(r".+(\(\d+\)|\[\d+]|: ?\d+|\d ?[-–] ?\d+\)?)")
+_WITH_A_SCORE = re.compile(r".+(\(\d+\)|\[\d+]|: ?\d+|\d ?[-–] ?\d+\)?| [x×]\d+|[*?])")
 
 
 class Seat(Struct):
@@ -43,6 +45,8 @@ class Draft(Struct):
     seats: list[Seat]
     winner: str = ""
     """The cell under `Winner`."""
+    more_lines: list[int] = []
+    """Where each player has a row."""
 
 
 def name_in(text: str) -> Name:
@@ -75,7 +79,16 @@ def check_names(seats: Sequence[Seat], known: Collection[str]) -> None:
                 "was played. For a tie, put both names in the first one's cell, like `Ann & Bob`."
             )
         if _WITH_A_SCORE.fullmatch(name.text):
-            raise InputError(f"{name.text!r} looks like a name and a score. Give the scores a column of their own.")
+            raise InputError(f"{name.text!r} looks like a name and a score or a mark. Put that in another column.")
+
+
+def is_listed_from_both_sides(drafts: Sequence[Draft]) -> bool:
+    """Whether each row has another of its day with the players and their scores the other way round."""
+    rows = Counter(
+        (draft.occasion.moment.date(), tuple((seat.name.key, seat.score, seat.won) for seat in draft.seats))
+        for draft in drafts
+    )
+    return bool(rows) and all(rows[day, seats[::-1]] for day, seats in rows)
 
 
 def mark_winners(draft: Draft) -> None:

@@ -47,13 +47,13 @@ _PHRASES = {
     Role.DATE: "date day datum when played playedon playedat datetime gamedate matchdate dategame datematch",
     Role.TIMESTAMP: "timestamp zeitstempel completiontime submittedat createdat",
     Role.TIME: "time start starttime started kickoff uhrzeit zeit",
-    Role.GAME: "game spiel boardgame gametitle",
+    Role.GAME: "game spiel boardgame gametitle whatdidyouplay whatdidweplay whatwasplayed",
     Role.MATCH: "match matchid matchno matchnumber matchnr match# id no nr # "
     "gameid gameno gamenumber gamenr game# spielnr partie",
     Role.ROUND: "round roundno roundnumber round# rd rnd runde",
     Role.TABLE: "table tableno tablenumber table# tisch",
     Role.PLAYER: "player name who team spieler",
-    Role.PLAYERS: "players participants",
+    Role.PLAYERS: "players participants whoplayed",
     Role.RANK: "rank place position pos placing finish platz",
     Role.SCORE: "score scores points pts goals punkte finalscore",
     Role.RESULT: "result outcome ft ergebnis",
@@ -92,19 +92,21 @@ _FIGURES = _words(
     """fee fees cost costs paid money dues stake stakes pot kitty prize € $ £ % eur usd gbp beitrag einsatz kasse
     subs subscription race heat leg hand frame wk
     no nr # number num count counter index row id total totals sum average avg min mins minutes hours
-    score scores points pts goals rank place wins losses draws games rounds turns moves rating elo"""
+    score scores points pts goals rank place wins losses draws games rounds turns moves rating elo
+    diff difference highest lowest best"""
 )
 """Words that mark a number as something other than a player's own cell, even beside words that are unknown."""
 _OTHERS = _words(
     """note notes comment comments remarks location venue host week month season year duration length entry buy price
-    amount email address seat seats board track attendance margin night evening session event weekday end unnamed"""
+    amount email address seat seats board track attendance margin night evening session event weekday end unnamed
+    referee scorer dealer recorded entered submitted by"""
 )
 
 
 def words_of(heading: str) -> list[str]:
     """`homeTeam`, `Home team` and `home_team` alike."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).casefold()
-    spaced = re.sub(r"other.?players", "others", re.sub(r"runner.?up", "runnerup", spaced))
+    spaced = re.sub(r"other.?players|also.?played", "others", re.sub(r"runner.?up", "runnerup", spaced))
     return re.findall(r"\d+(?:st|nd|rd|th)?|[^\W\d_]+|[#€$£%](?![^\W\d])", spaced)
 
 
@@ -121,8 +123,10 @@ def read_heading(heading: str) -> Heading:
 
 
 def names_a_figure(heading: str) -> bool:
-    """As `Pizza money` and `Bonus points` do."""
-    return not _FIGURES.isdisjoint(words_of(heading))
+    """As `Pizza money`, `Bonus points`, `R1` and `2026-05-03` do, but not `P1`."""
+    words = words_of(heading)
+    is_numbered = any(map(str.isdigit, words)) and not any(len(word) > 2 and word.isalpha() for word in words)
+    return not _FIGURES.isdisjoint(words) or (is_numbered and not read_heading(heading).side)
 
 
 def place_of(side: str | None) -> int | None:
@@ -144,7 +148,7 @@ def _of_a_side(words: list[str]) -> Heading | None:
     if words in (["first", "name"], ["last", "name"]):
         return None
     if place_of(side) and not words[0].startswith(("win", "los")) and "player" in words and "place" not in words:
-        return Heading(Role.OTHER)  # `First player` began the game, and need not have won it
+        return Heading(Role.UNKNOWN)  # `First player` began the game, and need not have won it
     if not roles or (roles == {Role.RANK} and place_of(side)):
         return Heading(Role.PLAYER, side)
     if roles in ({Role.SCORE}, {Role.RANK}):

@@ -23,6 +23,7 @@ def joined(rows: Iterable[Draft], has_time_column: bool) -> list[Draft]:
         match = matches.setdefault(match_of(row.occasion), row)
         if match is not row:
             match.seats += row.seats
+            match.more_lines.append(row.line)
         if match.winner and row.winner and key_of(match.winner) != key_of(row.winner):
             match.winner += f", {row.winner}"
         match.winner = match.winner or row.winner

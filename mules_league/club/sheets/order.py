@@ -1,13 +1,16 @@
 """The order in which a sheet's matches were played."""
 
-from datetime import datetime
+from collections.abc import Collection
+from datetime import datetime, time
 from itertools import groupby, pairwise
+from operator import attrgetter
 
+from mules_league.club.dates import says_pm
 from mules_league.club.result import whole_number
 from mules_league.club.sheets.drafts import Draft
 from mules_league.errors import InputError
 
-_DAWN = 6
+_DAWN, _NOON = time(6), time(12)
 
 
 def in_order_of_play(drafts: list[Draft], newest: str | None) -> list[Draft]:
@@ -45,13 +48,22 @@ def _ordered(drafts: list[Draft]) -> list[Draft]:
     return sorted(drafts, key=turn)
 
 
-def in_the_small_hours(ordered: list[Draft]) -> list[Draft]:
-    """Matches that come first only by a time like 0:30. That may be after midnight, or how long they took."""
+def suspiciously_early(ordered: list[Draft], times: Collection[str], newest: str | None) -> list[Draft]:
+    """Matches whose time moves them ahead of one listed earlier: 0:30 may be after midnight, and 9:00 in the evening.
+
+    `times` are the cells as they were written.
+    """
     days = [list(day) for _, day in groupby(ordered, key=lambda draft: draft.occasion.moment.date())]
-    steps = [(a, b) for day in days for a, b in pairwise(day) if a.occasion.moment != b.occasion.moment]
-    newest_first = all(a.line > b.line for a, b in pairwise(ordered)) and len(days) > 1
-    early = [a for a, b in steps if a.occasion.moment.hour < _DAWN and a.line > b.line]
-    return [] if newest_first else early
+    upwards = newest == "first" or (len(days) > 1 and all(a.line > b.line for a, b in pairwise(ordered)))
+    mornings_are_marked, early = any(map(says_pm, times)), []
+    for day in days:
+        latest = time()
+        for draft in sorted(day, key=attrgetter("line"), reverse=upwards):
+            own = draft.occasion.moment.time()
+            if own < min(latest, _DAWN) or (own < _NOON <= latest and not mornings_are_marked):
+                early.append(draft)
+            latest = max(latest, own)
+    return early
 
 
 def _numbers(labels: list[str]) -> dict[str, int]:

@@ -9,13 +9,14 @@ from pathlib import Path
 from msgspec import structs
 
 from mules_league.club.result import Entered
-from mules_league.club.sheets import drafts, joining, order, totals
+from mules_league.club.sheets import drafts, joining, order, totals, unread
 from mules_league.club.sheets.columns import HEADER_TESTS, Columns, heads_standings, marks_a_tie
 from mules_league.club.sheets.drafts import Draft
 from mules_league.club.sheets.grid import HEADER_WITHIN, Grid, read_grid
 from mules_league.club.sheets.headings import Role
 from mules_league.club.sheets.layouts import recognise
 from mules_league.club.sheets.layouts.column_per_player import LAYOUTS, ColumnPerPlayer
+from mules_league.club.sheets.layouts.pairs import Pairs
 from mules_league.club.sheets.layouts.row_per_player import RowPerPlayer
 from mules_league.club.sheets.occasions import Occasions
 from mules_league.club.sheets.options import SheetOptions
@@ -25,7 +26,6 @@ from mules_league.games import GAMES
 from mules_league.text import counted
 
 MOST_PROBLEMS = 10
-_MAY_BE_UNREAD = (Role.UNKNOWN, Role.OTHER, Role.PLAYER, Role.RESULT, Role.SCORE, Role.RANK)
 
 
 @dataclass
@@ -84,6 +84,8 @@ class _Reader:
             if draft.winner:
                 with self._blame(draft.line):
                     drafts.mark_winners(draft)
+        if not self._is_export:
+            self._check_whole_sheet(found)
         numbers_are = drafts.meaning_of_numbers(found, self._options.cells)
         if self._is_export:  # it lists each day in the order of play, which may not be that of the numbers
             found.sort(key=attrgetter("occasion.moment"))
@@ -94,13 +96,27 @@ class _Reader:
                 result = drafts.result_of(draft, numbers_are)
                 result.label = None if self._is_export else result.label  # another league's numbers tell nothing
                 self._sheet.results.append(result)
-        for draft in order.in_the_small_hours(found) if self._columns.all(Role.TIME) else ():
+        times = self._columns.filled(self._columns.one(Role.TIME))
+        for draft in order.suspiciously_early(found, times, self._options.newest) if times else ():
             self._sheet.problems[draft.line] = (
-                f"At {draft.occasion.moment:%H:%M} it would be the first of its day. Correct the time or the date, "
-                "or pass `--ignore COLUMN` for the column of times to keep the sheet's order."
+                f"At {draft.occasion.moment:%H:%M} it would come before a game that is listed above it. Correct the "
+                "time or the date, move the row, or pass `--ignore COLUMN` for the times to keep the sheet's order."
             )
         self._remark_on_what_is_left_out(found)
         return self._sheet
+
+    def _check_whole_sheet(self, found: list[Draft]) -> None:
+        columns = self._columns
+        has_opponents = any(side == "opponent" for _, side in columns.headings.values())
+        if has_opponents and isinstance(self._layout, Pairs) and drafts.is_listed_from_both_sides(found):
+            raise InputError(
+                "Each game seems to be listed twice, once for each player. Keep one row of each; "
+                "if they are different games, head the names `Player 1` and `Player 2`."
+            )
+        passed_over = unread.unread_columns(columns, self._layout.used)
+        unread.check_unread(columns, passed_over, self._rows, found, self._known)
+        if titles := ", ".join(filter(None, (columns.titles[at] for at in passed_over))):
+            self._notes.append(f"These columns are not read: {titles}.")
 
     @contextmanager
     def _blame(self, line: int) -> Iterator[None]:
@@ -121,14 +137,15 @@ class _Reader:
         return [row for row in rows if not row.text(tournament)]
 
     def _drafts(self) -> Iterator[Draft]:
+        summaries = {} if self._row_per_player else self._possible_summaries()
         for row in self._rows:
             try:
                 if any(row.cells[len(self._columns.titles) :]):
                     raise InputError(
                         "It has more cells than the header. Put quotation marks round a name with a comma."
                     )
-                if row is self._rows[-1] and not self._row_per_player:
-                    self._check_last_row()
+                if row.line in summaries:
+                    raise InputError(summaries[row.line])
                 if occasion := self._occasions.read(row):
                     seats, winner = self._layout.read(row)
                     if not self._is_export and not isinstance(self._layout, ColumnPerPlayer):
@@ -143,12 +160,14 @@ class _Reader:
                 self._sheet.problems[row.line] = error.message
                 self._spoilt.add(self._occasions.latest_match)
 
-    def _check_last_row(self) -> None:
-        if totals.ends_in_bare_total(self._rows, self._columns, self._layout.used):
-            raise InputError("It has no date, and adds up the rows above. Write `Total` or a date in it.")
+    def _possible_summaries(self) -> dict[int, str]:
+        """A problem for each row that could be a game or a sum of games, by line."""
+        lines = totals.bare_totals(self._rows, self._columns, self._layout.used)
+        found = dict.fromkeys(lines, "It has no date, and adds up the rows above. Write `Total` or a date in it.")
         if isinstance(self._layout, ColumnPerPlayer) and totals.ends_in_odd_label(self._rows, self._columns):
-            label = self._rows[-1].cells[0][:40]
-            raise InputError(f"{label!r} could be a game or a summary. Number it like the others, or write `Total`.")
+            line, (label, *_) = self._rows[-1]
+            found[line] = f"{label[:40]!r} could be a game or a summary. Number it like the others, or write `Total`."
+        return found
 
     def _joined_drafts(self) -> list[Draft]:
         matches = joining.joined(self._drafts(), has_time_column=bool(self._columns.all(Role.TIME)))
@@ -158,7 +177,7 @@ class _Reader:
         return whole
 
     def _remark_on_what_is_left_out(self, found: list[Draft]) -> None:
-        columns, others = self._columns, self._occasions.other_games
+        others = self._occasions.other_games
         if others:
             line, names = min(others), ", ".join(list(dict.fromkeys(name[:40] for name in others.values()))[:5])
             if not found and not self._sheet.problems:
@@ -170,10 +189,3 @@ class _Reader:
         if self._unplayed:
             count = counted(len(self._unplayed), "row")
             self._notes.append(f"{count} left out for having no result, from line {self._unplayed[0]}.")
-        unread = [
-            columns.titles[at]
-            for at, (role, side) in columns.headings.items()
-            if (side or role in _MAY_BE_UNREAD) and at not in self._layout.used and columns.filled(at)
-        ]
-        if any(unread) and not self._is_export:
-            self._notes.append(f"These columns are not read: {', '.join(filter(None, unread))}.")

@@ -41,6 +41,8 @@ def _sums_up(label: str) -> bool:
 
 def ends_in_odd_label(rows: Sequence[Row], columns: Columns) -> bool:
     """Whether the last row has no date, and begins with a word where those above are numbered."""
+    if not rows:
+        return False
     *others, last = rows
     label, role = last.cells[0], columns.headings.get(0, Heading(Role.OTHER)).role
     if last.text(columns.date()) or role not in (Role.MATCH, Role.ROUND, *_REMARKS) or _STAGE.search(label):
@@ -49,11 +51,23 @@ def ends_in_odd_label(rows: Sequence[Row], columns: Columns) -> bool:
     return not is_absent(label) and not re.search(r"\d", label) and set(numbered) == {True}
 
 
-def ends_in_bare_total(rows: Sequence[Row], columns: Columns, used: Collection[int | None]) -> bool:
-    """Whether the last row has no date, and the sums of the `used` columns."""
-    *others, last = rows
-    if len(others) < 2 or last.text(columns.date()):
-        return False
-    numbers = {at: whole_number(last.cells[at]) for at in used if at is not None and last.cells[at]}
-    sums = {at: sum(whole_number(row.cells[at]) or 0 for row in others) for at in numbers}
-    return bool(numbers) and numbers == sums
+def bare_totals(rows: Sequence[Row], columns: Columns, used: Collection[int | None]) -> list[int]:
+    """The lines of undated rows with the sums of the `used` columns: at the very end, or at the end of most days."""
+    date = columns.date()
+    days: list[list[Row]] = []
+    for row in rows:
+        if not days or (date is not None and row.cells[date]):
+            days.append([])
+        days[-1].append(row)
+    long_days = [day for day in days if len(day) > 2]
+    lines = [day[-1].line for day in long_days if _adds_up(day[-1], day[:-1], used)]
+    lines = lines if len(lines) > len(long_days) / 2 else []
+    if days and len(days[-1]) > 1 and _adds_up(rows[-1], rows[:-1], used):
+        lines.append(rows[-1].line)
+    return lines
+
+
+def _adds_up(row: Row, above: Sequence[Row], used: Collection[int | None]) -> bool:
+    numbers = {at: whole_number(row.cells[at]) for at in used if at is not None and row.cells[at]}
+    sums = {at: sum(whole_number(other.cells[at]) or 0 for other in above) for at in numbers}
+    return len(above) > 1 and bool(numbers) and numbers == sums

@@ -7,13 +7,16 @@ from itertools import pairwise
 from mules_league.club.result import is_ordinal, whole_number
 from mules_league.club.sheets.columns import Columns, is_absent
 from mules_league.club.sheets.drafts import Seat, could_be_ranks, name_in, number_in
-from mules_league.club.sheets.headings import Role, names_a_figure
+from mules_league.club.sheets.headings import Role, names_a_figure, words_of
 from mules_league.club.sheets.rows import Row, column_name, is_error
 from mules_league.errors import InputError
 from mules_league.games import GAMES
 from mules_league.names import key_of
 
-_MEANT_AS_NUMBER = re.compile(r"[=+-]?\d+([.,]\d*|[.\d]*[eE][+-]?\d+|st|nd|rd|th|[=?*])?|[OolI]|=.+")
+_MEANT_AS_NUMBER = re.compile(
+    r"[=+-]?\d+([.,]\d*|[.\d]*[eE][+-]?\d+|st|nd|rd|th|[=?*])?|[OolI]|=.+"
+    r"|\(\d+\)|\d* ?½|(?i:\d+ ?(pts?|points?)|dn[fs])"
+)
 _RESULTS = range(max(max(rules.table_sizes[-1], rules.possible_scores[-1]) for rules in GAMES.values()) + 1)
 """Every number that can be a place or a score."""
 LAYOUTS = (
@@ -74,54 +77,48 @@ class ColumnPerPlayer:
     def _doubt(self, at: int) -> str | None:
         """Why a column may be a counter or a fee."""
         if names_a_figure(self._columns.titles[at]):
-            return "its heading speaks of a count or a sum"
+            return "its heading looks like a count, a sum or a date"
         numbers = [whole_number(row.cells[at]) for row in self._rows if not is_absent(row.cells[at])]
-        if len(self._players) < 3 or any(map(is_ordinal, self._columns.filled(at))):
+        if len(self._players) < 3 or len(numbers) < 2 or any(map(is_ordinal, self._columns.filled(at))):
             return None
-        if len(numbers) > 1 and not any(number in _RESULTS for number in numbers):
+        if not any(number in _RESULTS for number in numbers):
             return "none of its numbers is a score or a place"
-        if len(numbers) < len(self._rows):
+        counts = [number for number in numbers if number]
+        if len(counts) < len(self._rows) or not _is_regular(counts, at == min(self._players)):
             return None
-        others = [[row.cells[other] for other in self._players if other != at] for row in self._rows]
-        if any(sum(not is_absent(text) for text in cells) < 2 for cells in others):
-            return None
-        if len(numbers) > 2 and (self._counts(numbers, self._rows) or self._counts(numbers[::-1], self._rows[::-1])):
-            return "its numbers count the rows"
-        if len(set(numbers)) == 1 and numbers[0] not in (0, 1) and len(set(map(tuple, others))) > 2:
-            return "it has the same number in every row"
-        return "its numbers only go up" if self._only_rises(at, [number or 0 for number in numbers]) else None
-
-    def _only_rises(self, at: int, numbers: list[int]) -> bool:
-        """As rounds, weeks and fees do. They stand before or after the players, and do not complete a row of places."""
-        first, *_, last = self._players
-        at_the_edge = at == first or (at == last and len(numbers) > 2)
-        if not (at_the_edge and numbers and numbers == sorted(numbers) and 0 < numbers[0] < numbers[-1]):
-            return False
         rows = [[whole_number(row.cells[player]) for player in self._players] for row in self._rows]
-        return sum(map(could_be_ranks, rows)) <= len(rows) / 2
-
-    def _counts(self, numbers: list[int | None], rows: Sequence[Row]) -> bool:
-        """1, 2, 3 and so on: for each row, for each day, or for each row of a day."""
-        at, days, within_day = self._columns.date(), [1], [1]
-        for above, row in pairwise(rows):
-            new_day = at is not None and row.cells[at] not in ("", above.cells[at])
-            days.append(days[-1] + new_day)
-            within_day.append(1 if new_day else within_day[-1] + 1)
-        return 2 in numbers and numbers in (days, within_day, list(range(1, len(rows) + 1)))
+        is_needed = (
+            any(len(row) - row.count(None) < 3 for row in rows) or sum(map(could_be_ranks, rows)) > len(rows) / 2
+        )
+        always_won = all(number in (None, 0, 1) for row in rows for number in row)
+        return None if is_needed or always_won else "its numbers run like a counter's or a fee's"
 
     def _check_for_names(self) -> None:
         """Under headings that are not known, other layouts also show as columns of numbers, which are never empty."""
         if any(is_absent(row.cells[at]) for row in self._rows for at in self._players):
             return
         columns = self._columns
-        wordy = [at for at in columns.all(Role.UNKNOWN) if columns.titles[at] and columns.holds_words(at)]
-        full = [at for at in wordy if all(row.cells[at] for row in self._rows)]
+        unread = columns.all(Role.UNKNOWN) + columns.all(Role.PLAYER)
+        wordy = [at for at in unread if "your" not in words_of(columns.titles[at]) and columns.holds_words(at)]
+        full = [at for at in wordy if columns.titles[at] and all(row.cells[at] for row in self._rows)]
         if len({text for at in full for text in columns.filled(at)}) > 1:
             titles = " and ".join(repr(columns.titles[at]) for at in full)
             raise InputError(
                 f"The words under {titles} could be the players' names. If not, pass `--ignore COLUMN` for each; "
                 f"if so, the sheet needs {LAYOUTS}."
             )
+
+
+def _is_regular(numbers: list[int], comes_first: bool) -> bool:
+    """Whether they never fall, or only count up and start again, read from either end. Two numbers prove little."""
+    if len(numbers) == 2:
+        return numbers == [1, 2] or (comes_first and numbers[1] - numbers[0] == 1)
+    rises = numbers == sorted(numbers)
+    return rises or any(
+        all(after in (before, before + 1, run[0]) for before, after in pairwise(run))
+        for run in (numbers, numbers[::-1])
+        if run[0] == min(run)
+    )
 
 
 def _ask(title: str, cause: str) -> InputError:

@@ -12,6 +12,7 @@ from mules_league.games.protocol import ranks_of
 from mules_league.names import key_of
 
 _UNPLACED = (place_of(LOSER) or 0) - 1
+_OUTCOMES = {"w": "W", "win": "W", "won": "W", "l": "L", "loss": "L", "lost": "L", "d": "D"}
 
 
 class Pairs:
@@ -27,6 +28,8 @@ class Pairs:
         self._tie = columns.one(Role.TIE)
         self.used = {at for side in sides + placed for at in (side.name, side.score, side.rank)} | {self._winner}
         self._results = [at for at in columns.all(Role.RESULT) + columns.all(Role.SCORE) if at not in self.used]
+        if self._winner is not None:  # a single number is then only the winning score
+            self._results = [at for at in self._results if not columns.holds_numbers(at)]
         self.used.update(self._results)
         titles = ", ".join(columns.titles[side.name] for side in sides)
         self.description = f"a row for each match, with the players under {titles}"
@@ -61,10 +64,12 @@ class Pairs:
 
 
 def _by_name(winner: str, by_side: list[tuple[str | None, Seat]]) -> str:
-    """The winner may be given as a side: `2`, `Player 2` or `Away`."""
+    """The winner may be given as a side: `2`, `Player 2` or `Away`; or beside an `Opponent`, as `W` or `L`."""
     if all(seat.name.key != key_of(winner) for _, seat in by_side):
         if [key for key, _ in by_side] == ["home", "away"]:
             winner = {"H": "home", "A": "away", "D": "draw"}.get(winner, winner)
+        elif [key for key, _ in by_side] == [None, "opponent"] and (outcome := _OUTCOMES.get(winner.casefold())):
+            return "draw" if outcome == "D" else by_side[outcome == "L"][1].name.text
         meant = read_heading(f"player {winner}").side
         return next((seat.name.text for key, seat in by_side if key and key == meant), winner)
     return winner

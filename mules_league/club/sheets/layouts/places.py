@@ -7,7 +7,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from mules_league.club.sheets.columns import TIE, Columns
-from mules_league.club.sheets.drafts import BETWEEN_NAMES, Seat
+from mules_league.club.sheets.drafts import BETWEEN_NAMES, NOT_PLAYED, Seat
 from mules_league.club.sheets.headings import LOSER, Role
 from mules_league.club.sheets.layouts.sides import Side, share_out
 from mules_league.club.sheets.rows import Row
@@ -54,6 +54,8 @@ class Places:
         for text in map(row.text, self._results if seats else ()):
             if not share_out(text, seats) and text.casefold() in TIE:
                 return seats, text
+            if NOT_PLAYED.fullmatch(text):
+                raise InputError(f"Its result is {text!r}. Delete the row if the game does not count.")
         return seats, ""
 
 
