@@ -93,6 +93,10 @@ def refusal(source, **options):
         ("Date,Match,Player,Result / @,1,Ann,Loss / @,1,Bob,Win", "Bob > Ann"),
         ("Date,Player,Opponent,Result / @,Ann,Bob,W / @,Ann,Cy,L / @,Ann,Di,D", "Ann > Bob; Cy > Ann; Ann = Di"),
         ("Date,Winner,2nd,Also played / @,Ann,Bob,Cy & Di", "Ann > Bob > Cy = Di"),
+        (
+            "Date,A,B,C / @,4,1,0 / @,0,3,2 / @,3,3,0",
+            "A (4) > B (1) > C (0); B (3) > C (2) > A (0); A (3) = B (3) > C (0)",
+        ),
         ("Timestamp,Who played?,Who won? / @,Ann;Bob;Cy,Bob", "Bob > Ann = Cy"),
         ("Date,Player 1,Player 2,Winner,Score / @,Ann,Bob,Bob,4", "Bob > Ann"),
         ("Date,Winner,Loser,Host,Mood / @,Ann,Bob,Cy,fun / @,Cy,Ann,Bob,", "Ann > Bob; Cy > Ann"),

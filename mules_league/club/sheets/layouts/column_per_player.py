@@ -110,10 +110,10 @@ class ColumnPerPlayer:
 
 
 def _is_regular(numbers: list[int], comes_first: bool) -> bool:
-    """Whether they never fall, or only count up and start again, read from either end. Two numbers prove little."""
+    """Whether they never fall, or only count up and start again. The fewer they are, the plainer that must be."""
     if len(numbers) == 2:
         return numbers == [1, 2] or (comes_first and numbers[1] - numbers[0] == 1)
-    rises = numbers == sorted(numbers)
+    rises = numbers == sorted(numbers) and (comes_first or len(numbers) > 3)
     return rises or any(
         all(after in (before, before + 1, run[0]) for before, after in pairwise(run))
         for run in (numbers, numbers[::-1])
