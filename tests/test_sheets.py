@@ -375,6 +375,11 @@ def test_an_old_excel_file_is_read():
     assert "C2 has the error #REF!" in refusal(ROOT / "tests" / "sheets" / "error.xls")
 
 
+def test_a_stray_cell_of_an_old_excel_file_is_found_before_the_tab_is_laid_out(monkeypatch):
+    monkeypatch.delattr("mules_league.club.sheets.workbooks.CalamineWorkbook")  # it would take a gigabyte
+    assert "row 65,536 and column IV" in refusal(ROOT / "tests" / "sheets" / "stray.xls")
+
+
 def test_any_table_can_be_read_as_rows_of_text():
     path = write("class.csv", "Class of 2026\n\nName;ID\nAnn;007\nBob\n")
     grid = read_grid(path, [lambda cells, below: "ID" in cells])

@@ -1,11 +1,13 @@
-"""What python-calamine does not tell of a zipped workbook: how far its tabs reach, and which formulas failed.
+"""What python-calamine does not tell of a workbook: how far its tabs reach, and which formulas failed.
 
 The library lays a tab out in memory before it says how large that is, and reads such a formula as an empty cell.
 """
 
+import io
 import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import IO
 from xml.etree.ElementTree import Element, fromstring, iterparse
 from zipfile import ZipFile
@@ -37,6 +39,17 @@ def survey(archive: ZipFile, tab: str | None) -> dict[str, Survey]:
     if "content.xml" in archive.namelist():
         return _open_document(archive.open("content.xml"))
     return {name: _excel_tab(archive.open(part)) for name, part in _excel_parts(archive) if tab in (None, name)}
+
+
+def survey_xls(path: Path) -> dict[str, Survey]:
+    """Of every tab, since the library loads them all. An xls file keeps its formulas' results."""
+    import xlrd  # few files need it
+
+    try:
+        book = xlrd.open_workbook(path, logfile=io.StringIO(), ragged_rows=True)
+    except Exception as error:  # damage shows as almost any kind
+        raise ValueError(error) from None
+    return {tab.name: Survey(tab.nrows, tab.ncols, sum(map(tab.row_len, range(tab.nrows)))) for tab in book.sheets()}
 
 
 def _excel_parts(archive: ZipFile) -> Iterator[tuple[str, str]]:

@@ -10,14 +10,13 @@ from xml.etree.ElementTree import ParseError
 from python_calamine import CalamineError, CalamineWorkbook, CellError
 
 from mules_league.club.sheets.rows import Row, column_name
-from mules_league.club.sheets.survey import Survey, survey
+from mules_league.club.sheets.survey import Survey, survey, survey_xls
 from mules_league.errors import InputError
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 MAX_UNPACKED = 512 * 2**20
 MAX_CELLS = 20_000_000
 """On a tab, from A1 to the last row and column that hold a value. The library takes memory for each."""
-MAX_XLS_CELLS = 2_000_000
 _FEW_CELLS = 1_000_000
 _CELLS_A_VALUE = 1000
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, EOFError, RuntimeError, KeyError, ValueError)
@@ -30,8 +29,6 @@ class Workbook:
 
     def rows(self, tab: str) -> Iterator[Row]:
         sheet = self._book.get_sheet_by_name(tab, load_merged_cells=False)
-        if tab not in self._surveys and sheet.end and (sheet.end[0] + 1) * (sheet.end[1] + 1) > MAX_XLS_CELLS:
-            raise _too_far(tab, sheet.end[0] + 1, sheet.end[1] + 1)
         values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         unread = self._surveys.get(tab, Survey()).unread
         for line in range(1, max([len(values), *unread]) + 1):
@@ -46,7 +43,9 @@ class Workbook:
 def opened(path: Path, tab: str | None) -> Iterator[Workbook]:
     """The workbook, once it is known to fit in memory and to have this tab."""
     try:
-        surveys = _surveyed(path, tab) if zipfile.is_zipfile(path) else {}  # an .xls has 65,536 × 256 cells at most
+        surveys = _survey_zipped(path, tab) if zipfile.is_zipfile(path) else survey_xls(path)
+        for name, found in surveys.items():
+            _check_reach(name, found)
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             if tab is not None and tab not in book.sheet_names:
                 raise InputError(f"{path} has no tab {tab!r}. It has {', '.join(book.sheet_names)}.")
@@ -54,26 +53,22 @@ def opened(path: Path, tab: str | None) -> Iterator[Workbook]:
     except InputError:
         raise
     except _DAMAGE as error:
-        raise InputError(f"{path} cannot be read ({error}). Save it again, as CSV or xlsx.") from None
+        raise InputError(f"{path} cannot be read ({error}). Save it as CSV or xlsx, without a password.") from None
 
 
-def _surveyed(path: Path, tab: str | None) -> dict[str, Survey]:
+def _survey_zipped(path: Path, tab: str | None) -> dict[str, Survey]:
     with zipfile.ZipFile(path) as archive:
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED:
             raise InputError(f"{path} is larger than {MAX_UNPACKED // 2**20} MB unpacked. Save the tab as CSV.")
-        surveys = survey(archive, tab)
-    for name, found in surveys.items():
-        allowed = min(MAX_CELLS, max(_FEW_CELLS, found.values * _CELLS_A_VALUE))
-        if found.height * found.width > allowed:
-            raise _too_far(name, found.height, found.width)
-    return surveys
+        return survey(archive, tab)
 
 
-def _too_far(tab: str, height: int, width: int) -> InputError:
-    return InputError(
-        f"The tab {tab!r} reaches to row {height:,} and column {column_name(width - 1)}, which is too far. "
-        "Delete stray cells, or save it as CSV."
-    )
+def _check_reach(tab: str, found: Survey) -> None:
+    if found.height * found.width > min(MAX_CELLS, max(_FEW_CELLS, found.values * _CELLS_A_VALUE)):
+        raise InputError(
+            f"The tab {tab!r} reaches to row {found.height:,} and column {column_name(found.width - 1)}, "
+            "which is too far. Delete stray cells, or save it as CSV."
+        )
 
 
 def _as_text(value: object) -> str:
