@@ -169,10 +169,11 @@ def test_tabs_of_one_workbook_are_different_sheets_even_on_one_day(club):
     ("second", "first_is_gone"),
     [
         ("Date,Ann,Robert / @,4,1 / 2026-09-20,0,3", False),
+        ("Date,Ann Li,Rob Ng / @,4,1", True),
         ("Date,Ann,Rob / 2025-09-13,4,1", False),
         ("Date,Ann,Rob / 2026-09-14,4,1", True),
     ],
-    ids=["name", "year", "day"],
+    ids=["name", "every name", "year", "day"],
 )
 def test_a_corrected_copy_with_no_match_in_common_is_noticed(club, second, first_is_gone):
     bring(club, "a.csv", "Date,Ann,Rob / @,4,1")

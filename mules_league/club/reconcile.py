@@ -57,6 +57,8 @@ class Reconciled:
 
 def reconcile(rows: Sequence[Summary], stored: Sequence[Summary], sheets: Mapping[int, Whereabouts]) -> Reconciled:
     """`stored` is in the order of play, and has no `sheet` for a match that was typed in."""
+    if not stored:
+        return Reconciled({}, list(rows), [])
     earlier: defaultdict[int, list[Summary]] = defaultdict(list)
     for match in stored:
         if match.sheet is not None:
@@ -106,18 +108,23 @@ class _Likeness:
 
     def __init__(self, new: Sequence[Summary], stored: Sequence[Summary]) -> None:
         self._new, self._labels = new, _labels(new)
-        self._evenings = {(row.game, row.day, player) for row in new if stored for player in row.players}
-        self._results = Counter(map(_dated_result, new if stored else ()))
+        self._meetings: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+        for row in new:
+            self._meetings[row.game, row.day] |= row.players
+        self._results = Counter(map(_dated_result, new))
         next_numbers = {(match.day, _match_number(match) + 1) for match in stored if match.label}
         self._numbers_go_on = any((row.day, _match_number(row)) in next_numbers for row in new[:1])
 
     def overlaps(self, matches: list[Summary], where: Whereabouts) -> bool:
-        """Whether somebody is in both on one day, unless this sheet plainly goes on where that one stopped."""
-        met = [m for m in matches if any((m.game, m.day, player) in self._evenings for player in m.players)]
+        """Whether both have a game on the same day, unless these are plainly other matches."""
+        met = [match for match in matches if (match.game, match.day) in self._meetings]
         if not met or where is Whereabouts.GONE:
             return bool(met)
+        is_one_day = met[0].day == met[-1].day
+        other_players = is_one_day and all(m.players.isdisjoint(self._meetings[m.game, m.day]) for m in met)
         goes_on = _differ(self._labels, _labels(met), first=0 if self._numbers_go_on else 1)
-        return not goes_on or (Counter(map(_dated_result, met)) & self._results).total() > len(met) / 2
+        repeated = Counter(map(_dated_result, met)) & self._results
+        return not (other_players or goes_on) or repeated.total() > len(met) / 2
 
     def repeats(self, matches: list[Summary], where: Whereabouts) -> bool:
         """Whether it begins with all of that sheet's results, under other dates or as another game."""
