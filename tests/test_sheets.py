@@ -91,6 +91,16 @@ def refusal(source, **options):
         ("Date,Doris Day,Tom Price / @,4,0", "Doris Day (4) > Tom Price (0)"),
         ("Date,Ann,Bob,Cy,Winner,Loser / @,4,2,0,Ann,Cy", "Ann (4) > Bob (2) > Cy (0)"),
         ("Date,Match,Player,Result / @,1,Ann,Loss / @,1,Bob,Win", "Bob > Ann"),
+        ("Date,Player,Opponent,Result / @,Ann,Bob,W / @,Ann,Cy,L / @,Ann,Di,D", "Ann > Bob; Cy > Ann; Ann = Di"),
+        ("Date,Winner,2nd,Also played / @,Ann,Bob,Cy & Di", "Ann > Bob > Cy = Di"),
+        (
+            "Date,A,B,C / @,4,1,0 / @,0,3,2 / @,3,3,0",
+            "A (4) > B (1) > C (0); B (3) > C (2) > A (0); A (3) = B (3) > C (0)",
+        ),
+        ("Timestamp,Who played?,Who won? / @,Ann;Bob;Cy,Bob", "Bob > Ann = Cy"),
+        ("Date,Player 1,Player 2,Winner,Score / @,Ann,Bob,Bob,4", "Bob > Ann"),
+        ("Date,Winner,Loser,Host,Mood / @,Ann,Bob,Cy,fun / @,Cy,Ann,Bob,", "Ann > Bob; Cy > Ann"),
+        ("Date,Ann,Bob / 16.05.26,4,0", "2026-05-16: Ann (4) > Bob (0)"),
         ("Date,Match,Player,Winner / @,1,Ann, / @,1,Bob,x", "Bob > Ann"),
     ],
 )
@@ -150,11 +160,11 @@ def test_all_that_a_sheet_says_is_used(sheet, results):
         ("Date,Player 1,Player 2 / @,Ann,Bob", "but not who won"),
         ("Date,Player 1,Score 1,Player 2,Score 2 / @,Ann,4,,1", "without a name"),
         ("Date,Player 1,Score 1,Player 2,Score 2 / @,Ann,4,Bob,", "some have none"),
-        ("Date,Partida,Ann,Bob / @,1,4,0 / @,2,0,3 / 2026-09-10,1,2,0", "its numbers count the rows"),
-        ("Date,Snacks,Ann,Bob / @,2,4,0 / @,2,0,3 / @,2,1,0", "the same number in every row"),
+        ("Date,Partida,Ann,Bob / @,1,4,0 / @,2,0,3 / 2026-09-10,1,2,0", "run like a counter"),
+        ("Date,Snacks,Ann,Bob / @,2,4,0 / @,2,0,3 / @,2,1,0", "run like a counter"),
         ("Date,Snacks,Ann,Bob / @,12,4,0 / @,2.50,0,3", "none of its numbers"),
         ("Date,Kitty,Ann,Bob / @,2,4,0", "'Kitty' could be a player"),
-        ("Date,Abend,Ann,Bob / @,1,4,0 / @,1,0,3 / 2026-09-10,2,2,0", "its numbers count"),
+        ("Date,Abend,Ann,Bob / @,1,4,0 / @,1,0,3 / 2026-09-10,2,2,0", "run like a counter"),
         ("Date,Pizza money,Ann,Bob / @,2,4,0", "`--ignore COLUMN` or `--player COLUMN`"),
         ("Date,Rot,Blau,Tore R,Tore B / @,Ann,Bob,4,0", "could be the players' names"),
         ("Date,Ann,Bob,Cy / @,#N/A,3,0", "Cell B2 has the error #N/A"),
@@ -171,7 +181,7 @@ def test_all_that_a_sheet_says_is_used(sheet, results):
         ("Date,Ann,Bob,Cy,Di / @,1,2,3,0 / @,1,0,2,3 / @,1,2,3,4", "could be places or scores"),
         ("Round,Date,Ann,Bob / 1,@,4,0 / 2,,0,3 / Siege,,1,1", "Line 4: 'Siege' could be a game or a summary"),
         ("Date,Lauf,Ann,Bob / @,1,4,0 / @,2,0,4", "'Lauf' could be a player"),
-        ("Date,Woche,Ann,Bob / @,1,4,0 / @,1,0,4 / @,2,0,4 / @,4,0,4", "its numbers only go up"),
+        ("Date,Woche,Ann,Bob / @,1,4,0 / @,1,0,4 / @,2,0,4 / @,4,0,4", "run like a counter"),
         ("Date,Ann,Bob,Tea / @,4,0,2 / @,0,4,2 / @,4,1,3", "'Tea' could be a player"),
         ("Date,Ann,Bob,Kitty B / @,4,0,2", "'Kitty B' could be a player"),
         ("Date,Winner,Loser / @,Draw,Ann & Bob", "'Draw' does not look like a name"),
@@ -182,6 +192,27 @@ def test_all_that_a_sheet_says_is_used(sheet, results):
         ("Date,Winner,Loser,Tie? / @,Ann,Bob,maybe", "does not say whether it was a tie"),
         ("Date,Ann,Bob / 26/03/14,4,0 / 26/03/21,0,4", "the year could come first or last"),
         ("Date,Time,Ann,Bob / @,7:30,4,0 / @,8:15pm,0,4 / @,9:00,3,0", "Line 4: 9:00 could be morning or evening"),
+        ("Date,Time,Ann,Bob / @,7:30,4,0 / @,20:15,0,4 / @,9:00,3,0", "Line 4: At 09:00 it would come before"),
+        ("Date,Ann,Tea,Bob / @,4,2,0 / @,0,2,4 / @,4,3,1", "'Tea' could be a player"),
+        ("Date,Ann,Mesa,Bob / @,4,1,0 / @,0,2,4 / @,4,1,1 / @,0,2,3", "'Mesa' could be a player"),
+        ("Date,Player,R1,R2 / @,Ann,4,0 / @,Bob,1,3", "'R1' could be a player"),
+        ("Date,Player,Autumn,Spring / @,Ann,4,0 / @,Bob,1,3", "could be the players' names"),
+        ("Date,Ann,Bob,Cy / @,4,0,(3) / @,4,1,", "The cell of Cy is '(3)'"),
+        ("Date,Ann,Bob / @,1,0 / ,0,3 / ,1,3 / 2026-09-10,2,0", "Line 4: It has no date, and adds up"),
+        ("Date,1st,2nd,Thrid / @,Ann,Bob,Cy / @,Cy,Bob,Ann", "'Thrid' would not be read, but it names Cy in line 2"),
+        ("Date,1st,2nd, / @,Ann,Bob,Cy / @,Cy,Bob,Ann", "Column D has no heading"),
+        ("Date,,Ann,Bob,Cy / @,Ann,,4,1 / @,Bob,0,,3", "Column B has no heading, but it names Ann"),
+        ("Date,Event,Winner,Loser / @,Stubborn Mules,Ann,Bob", "it names another game in line 2"),
+        ("Date,Winner,Loser,Notes / @,Ann,Bob,draw", "it speaks of a tie in line 2"),
+        ("Date,Winner,Loser,Void? / @,Ann,Bob,yes", "the game in line 2 does not count"),
+        ("Date,Winner,Loser,Result / @,Ann,Bob,cancelled", "Its result is 'cancelled'"),
+        ("Date,Table,Heat,Player,Place / @,1,1,A,1 / @,1,1,B,2 / @,1,2,C,1 / @,1,2,D,2", "into groups"),
+        ("Date,Player,Opponent,Score / @,Ann,Bob,3-1 / @,Bob,Ann,1-3", "listed twice"),
+        ("Date,Your name,Opponent,Did you win? / @,Ann,Bob,No", "'No' does not look like a name"),
+        ("Date,Winner,Loser / @,Ann,Bob / ,Player,Wins / ,Ann,1", "Line 3: 'Wins' does not look like a name"),
+        ("Date,Winner,Loser / @,Ann,Bob x2", "a score or a mark"),
+        ("Date,Winner,Loser / 3-4 Sep 2026,Ann,Bob", "not a whole date"),
+        ("Date,Ann,Bob / 26.03.14,4,0 / 26.03.21,0,4", "the year could come first or last"),
         ("Date,Opening,Mood / @,e4,fine", "fit no layout"),
     ],
 )
@@ -342,6 +373,11 @@ def test_an_open_document_sheet_is_read_with_the_same_care():
 def test_an_old_excel_file_is_read():
     assert read(ROOT / "tests" / "sheets" / "club.xls") == "Ann (4) > Łukasz (0)"
     assert "C2 has the error #REF!" in refusal(ROOT / "tests" / "sheets" / "error.xls")
+
+
+def test_a_stray_cell_of_an_old_excel_file_is_found_before_the_tab_is_laid_out(monkeypatch):
+    monkeypatch.delattr("mules_league.club.sheets.workbooks.CalamineWorkbook")  # it would take a gigabyte
+    assert "row 65,536 and column IV" in refusal(ROOT / "tests" / "sheets" / "stray.xls")
 
 
 def test_any_table_can_be_read_as_rows_of_text():
