@@ -38,7 +38,7 @@ class Tally(Struct):
         for name in ("games", "points", "forfeits", "deals", "blocks", "squares", "scatter"):
             setattr(self, name, getattr(self, name) + times * getattr(other, name))
         if other.luck is not None:
-            self.luck = (self.luck or 0.0) + times * other.luck
+            self.luck = (self.luck or 0.0) + times * other.luck if self.games else None
         for scores, more in ((self.by_seat, other.by_seat), (self.versus, other.versus)):
             for key, (games, points) in more.items():
                 add_score(scores, key, times * games, times * points)
