@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mules_league.errors import LeagueError
 from mules_league.league import League
+from mules_league.progress import Progress
 from mules_league.server.backend import become_helper
 from mules_league.server.logs import start_logging
 from mules_league.text import counted, printable
@@ -16,6 +17,8 @@ TURN_SECONDS = 20
 
 So a new submission waits for one turn at most, and a bot that is replaced all the time gets only its part of each.
 """
+LONGEST_TURN = 60
+"""Seconds. A turn's size comes from the last one's pace, so one that meets a much slower bot could take hours."""
 FIRST_TURN = 500
 """Games, while it is not known how long they take."""
 _GREATEST_GROWTH = 20
@@ -28,13 +31,17 @@ def run(home: Path, jobs: int | None, cluster: str | None) -> None:
     become_helper(niceness=10)
     start_logging()
     with suppress(KeyboardInterrupt):  # how a tournament ends on SIGTERM, with its games stored
-        _Ladder(League(home), jobs, cluster).keep_topped_up()
+        Ladder(home, jobs, cluster).keep_topped_up()
 
 
-class _Ladder:
-    def __init__(self, league: League, jobs: int | None, cluster: str | None) -> None:
-        self._league, self._jobs, self._cluster = league, jobs, cluster
-        self._games = FIRST_TURN
+class _TooLong(Exception):
+    pass
+
+
+class Ladder:
+    def __init__(self, home: Path, jobs: int | None, cluster: str | None) -> None:
+        self._league, self._jobs, self._cluster = League(home, progress=self._mind_the_time), jobs, cluster
+        self._games, self._began = FIRST_TURN, 0.0
 
     def keep_topped_up(self) -> None:
         trouble = None
@@ -42,7 +49,7 @@ class _Ladder:
             while True:
                 seen = version()
                 try:
-                    if self._take_a_turn():
+                    if self.take_a_turn():
                         continue
                 except (LeagueError, OSError) as error:
                     cause = error.message if isinstance(error, LeagueError) else str(error)
@@ -55,15 +62,26 @@ class _Ladder:
                 while version() == seen:
                     time.sleep(_LOOK_EVERY)
 
-    def _take_a_turn(self) -> bool:
+    def take_a_turn(self) -> bool:
         """False if nothing was missing. A turn that was cut off is not resumed, since the next plays what it lacks."""
-        began = time.monotonic()
-        played = self._league.run_tournament(
-            top_up=True, max_games=self._games, jobs=self._jobs, cluster=self._cluster
-        ).tournament
+        self._began = time.monotonic()
+        try:
+            played = self._league.run_tournament(
+                top_up=True, max_games=self._games, jobs=self._jobs, cluster=self._cluster
+            ).tournament
+        except _TooLong:
+            log.info("A turn was stopped after %d s. The next is a shorter one.", LONGEST_TURN)
+            self._games = 1
+            return True
         if played:
-            took = time.monotonic() - began
+            took = time.monotonic() - self._began
             log.info("Tournament %d: %s in %.1f s", played.tournament, counted(played.games, "game"), took)
             if took > TURN_SECONDS or played.games >= self._games / 2:  # a short top-up says little of the pace
                 self._games = max(1, int(played.games * min(_GREATEST_GROWTH, TURN_SECONDS / took)))
         return played is not None
+
+    def _mind_the_time(self, progress: Progress) -> None:
+        """A turn with more games than were asked for is one deal at each table, and there is no shorter."""
+        could_be_shorter = progress.what == "Playing" and progress.done < (progress.total or 0) <= self._games
+        if could_be_shorter and not progress.ended and time.monotonic() - self._began > LONGEST_TURN:
+            raise _TooLong
