@@ -12,7 +12,7 @@ import urllib.request
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from statistics import median, quantiles
+from statistics import fmean, median, quantiles
 
 from benchmark import long_league
 from harness import LEAGUE, RANDOM, copies, scratch_league
@@ -109,31 +109,46 @@ def pages():
         kinds = {"boards": lambda: rng.choice(lists), "players": lambda: rng.choice(players)}
         kinds["new replays"] = lambda: f"match-{matches.pop()}.html"
         mix = rng.choices(list(kinds), (2, 1, 1), k=600)
-        with serving(league) as url:
-            for path in lists + players:
-                get(f"{url}/{path}")
-            idle = visit(url, [kinds[kind]() for kind in mix])
+        paths = [kinds[kind]() for kind in mix]
+
+        @contextmanager
+        def new_server():
+            """Each pass gets its own, to which the same replays are new again."""
+            with serving(league) as url:
+                for path in lists + players:
+                    get(f"{url}/{path}")
+                yield url
+
+        passes = {}
+        for name in ("idle", "idle again"):
+            with new_server() as url:
+                passes[name] = visit(url, paths)
+        with new_server() as url:
             library.config("games", 100_000)
+            (start,) = league.query("SELECT max(id) FROM match")
+            wait_until(lambda: league.query("SELECT max(id) FROM match")[0] > start + 5000)
             (before,) = league.query("SELECT max(id) FROM match")
-            wait_until(lambda: league.query("SELECT max(id) FROM match")[0] > before + 5000)
-            busy = visit(url, [kinds[kind]() for kind in mix])
+            passes["during a run"] = visit(url, paths)
             (after,) = league.query("SELECT max(id) FROM match")
-        print(
-            f"20 pages a second in a league of {before:,} matches, idle and while {after - before:,} games are played:"
-        )
-        within = 0
-        for kind in kinds:
-            quiet, loaded = (
-                [took for took, own in zip(times, mix, strict=True) if own == kind] for times in (idle, busy)
-            )
-            within += sum(took <= 3 * median(quiet) for took in loaded)
-            print(f"  {kind}: median {median(quiet) * 1000:.1f} and {median(loaded) * 1000:.1f} ms; ", end="")
-            print(
-                "95% within {:.1f} and {:.1f} ms".format(
-                    *[1000 * quantiles(times, n=20)[-1] for times in (quiet, loaded)]
-                )
-            )
-        print(f"  {within / len(mix):.1%} come within 3 times the idle median of their kind")
+        print(f"20 pages a second in a league of {before:,} matches. The run stored {after - before:,} more meanwhile.")
+        report(passes, paths, mix)
+
+
+def report(passes, paths, mix):
+    """A page's own time is its median in the first pass. The second pass shows what noise alone makes of that."""
+    own = {path: median(those(passes["idle"], paths, path)) for path in paths}
+    for name, times in passes.items():
+        in_time = [took <= 3 * own[path] for took, path in zip(times, paths, strict=True)]
+        is_compared = name != "idle"
+        print(f"  {name}" + f": {fmean(in_time):.1%} come within 3 times their own idle time" * is_compared)
+        for kind in sorted(set(mix)):
+            ms = [1000 * took for took in those(times, mix, kind)]
+            share = f"; {fmean(those(in_time, mix, kind)):.1%} within 3 times" * is_compared
+            print(f"    {kind}: median {median(ms):.1f} ms, 95% within {quantiles(ms, n=20)[-1]:.1f} ms{share}")
+
+
+def those(values, labels, wanted):
+    return [value for value, label in zip(values, labels, strict=True) if label == wanted]
 
 
 def collect():
