@@ -2,18 +2,22 @@
 
 import http.client
 import json
+import os
 import re
 import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 from conftest import RANDOM, wait_for, write, zipped
 from simulated import simulated_league
 
+from mules_league.server import ladder
 from mules_league.server.app import routes
 
 LEAKY = """# ann-source
@@ -76,7 +80,7 @@ def tokens(league):
 def test_entrants_submit_are_ranked_and_see_only_their_own_secrets(league, tokens, monkeypatch, tmp_path):
     with serving(league) as server:
         monkeypatch.setenv("LEAGUE_TOKEN", tokens["ann"])
-        assert "Accepted ann@1" in league("submit", write("mine.py", LEAKY), "--to", server.url).out
+        assert "Accepted ann@1" in league("submit", write("mine.py", LEAKY), "--to", f"{server.url}/index.html").out
         told = league.refusal("submit", write("mine.py", "import json; json.loads('')"), "--to", server.url)
         assert "mine.py, line 1" in told and "ann@1, plays on" in told and sys.base_prefix not in told
         sent = server.post_form(tokens["bob"], "C:\\me\\bot.zip", zipped({"x/me.py": RANDOM}), Origin=server.url)
@@ -114,6 +118,9 @@ def test_entrants_submit_are_ranked_and_see_only_their_own_secrets(league, token
         server.get(f"/match-{league.json('matches', '--people')[0]['match']}.html", 404)
         league("rename", "ed", "Edwin")
         assert "Edwin" not in server.get("/api/players/ed", 404)
+        assert server.get("/api/matches?limit=0", 400).startswith("limit: ")
+        page = server.ask("GET", "/me/wrong", Accept="text/html").text
+        assert 'href="../style.css"' in page and "Ask the organiser" in page
         server.get("/api/matches?lost=1", 400), server.get("/api/standings/" + "9" * 30, 404)
     stored = Path(".league/league.db").read_bytes()
     assert not [token for token in tokens.values() if token in server.process.log or token.encode() in stored]
@@ -121,7 +128,7 @@ def test_entrants_submit_are_ranked_and_see_only_their_own_secrets(league, token
     league("verify")
 
 
-def test_uploads_are_refused_from_other_sites_past_the_limits_and_after_the_deadline(league, tokens):
+def test_uploads_are_refused_from_other_sites_past_the_limits_and_after_the_deadline(league, tokens, monkeypatch):
     with serving(league) as server:
         for headers in (
             {"Origin": "https://elsewhere.example"},
@@ -145,6 +152,11 @@ def test_uploads_are_refused_from_other_sites_past_the_limits_and_after_the_dead
         league("config", "deadline", "2020-01-01")
         closed = server.upload(again["token"], RANDOM)
         assert (closed.status, closed.text[:21]) == (403, "Submissions closed at")
+        page = server.post_form(again["token"], "bot.py", b"", Accept="text/html").text
+        assert "Submissions closed at" in page and "Nothing was submitted" in page
+        monkeypatch.setenv("LEAGUE_TOKEN", again["token"])  # with more than a socket holds, so that it is still sending
+        write("large/bot.py", RANDOM), write("large/weights.npy", os.urandom(8 * 2**20))
+        assert "Submissions closed at" in league.refusal("submit", "large", "--to", server.url)
         assert "<form" not in server.get(again["link"].removeprefix(server.url))
 
 
@@ -175,6 +187,15 @@ def test_somebody_who_submits_before_every_turn_starves_nobody():
             league.enter({"eager": 25 + turn})
             assert league.run_tournament(top_up=True, max_games=300).tournament.games <= 300
         assert all(row.games >= 400 for row in league.standings() if row.name != "eager")
+
+
+def test_a_turn_that_takes_too_long_is_stopped_and_followed_by_one_deal_at_each_table(league, monkeypatch):
+    league.field(a=RANDOM, b=RANDOM), league("config", "game", "run-mule-run"), league("config", "games", 2000)
+    monkeypatch.setattr(ladder, "time", SimpleNamespace(monotonic=count(step=ladder.LONGEST_TURN + 1).__next__))
+    slow = ladder.Ladder(Path(".league"), jobs=1, cluster=None)
+    assert slow.take_a_turn() and slow.take_a_turn()
+    turns = [(row["games_planned"], row["status"]) for row in league.json("tournaments")]
+    assert turns == [(2, "rated"), (ladder.FIRST_TURN, "rated, unfinished")]
 
 
 def test_a_roster_is_invited_once_and_an_entrant_takes_over_only_a_bot_of_their_name(league):

@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 from html import unescape
-from itertools import accumulate, pairwise
+from itertools import accumulate, combinations, pairwise
 from operator import or_
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from conftest import RANDOM, transaction, write
 
 from mules_league import League
 from mules_league.site import build
+from mules_league.site.replays import CostlyMove, Graph
 from mules_league.store import matches, tournaments
 
 NASTY = "../<b>&\"'</script><img src=x onerror=alert(1)>"
@@ -139,6 +140,7 @@ def test_intervals_are_written_out_and_both_close_rows_are_marked(league):
     league("record", "run-mule-run", "ann", "bob", "cy"), league("site", "out")
     board = words(Path("out/index.html").read_text())
     assert re.findall(r"(\d)≈(.)", board) == [("1", "↓"), ("2", "↕"), ("3", "↑")]
+    assert re.findall(r"(\d) +≈(.)", league("leaderboard").out) == [("1", "↓"), ("2", "↕"), ("3", "↑")]
     assert all("{:.2f} to {:.2f}".format(*row.interval) in board for row in League().leaderboard())
 
 
@@ -171,6 +173,23 @@ def test_a_replay_shows_a_forfeit_and_credits_the_stand_in(league, game):
         assert {frame["chances"][0] for frame in after} == {0}
 
 
+def test_a_replay_says_why_the_others_win_when_a_stand_in_would_have(league):
+    league.field(a=RANDOM, b=RANDOM, leaky=LEAKY)
+    league("run-tournament", "--game", "stubborn-mules", "--seats", 3, "--games", 45, "--track", 4, "--seed", 1)
+    match = next(m for m in League().matches(forfeited=True, limit=45) if m.ranks == [3, 1, 1]).match
+    told = " ".join(league("replay", match).out.split())
+    assert "wins: leaky@1's stand-in, with red. But leaky@1 forfeited" in told
+    assert "So the win goes to all who did not." in told
+    league("void", "--bot", "leaky"), league("verify")
+
+
+def test_the_marks_of_costly_moves_in_quick_succession_do_not_hide_each_other():
+    costly = [CostlyMove(step, step, 0, "", "", 0.1) for step in (50, 51, 52, 53, 54, 90)]
+    marks = Graph([[50, 50]] * 101, costly).marks()
+    assert (marks[0], marks[-1]) == ((50, 50), (90, 50))
+    assert all(abs(one[1] - other[1]) >= 18 for one, other in combinations(marks[:5], 2))
+
+
 def test_the_graph_has_the_chances_and_the_costly_moves_of_analyse_and_the_thrown_dice_are_marked(league):
     league.field(a=RANDOM, b=RANDOM)
     league("run-tournament", "--game", "stubborn-mules", "--games", 2, "--seed", 1)
@@ -179,6 +198,7 @@ def test_the_graph_has_the_chances_and_the_costly_moves_of_analyse_and_the_throw
     assert [frame["chances"][0] for frame in frames] == [*chances, chances[-1]]
     costly = re.findall(r"Step (\d+)</a>.*? by “(.*?)”. Better was “(.*?)”", page)
     assert costly == [(str(move.event + 1), move.move, move.better) for move in analysis.worst_moves] != []
+    assert re.findall(r'class="line\d own (\w+)"', page) == ["red", "orange"] * 2  # the lines, and their key
     for before, frame in pairwise(frames):
         if frame["caption"].startswith("The dice show"):
             assert frame["dice"][: frame["kept"]] == [die for die in before["dice"] if die]

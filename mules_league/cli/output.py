@@ -19,13 +19,13 @@ from rich.text import Text
 
 from mules_league.cli.options import Format
 from mules_league.progress import Note, Progress
+from mules_league.reports.closeness import CLOSE_KEY
 from mules_league.text import printable, to_cell
 
 if TYPE_CHECKING:
     import rich.progress
 
 T = TypeVar("T")
-TOO_CLOSE = "≈"
 _NOTE_STYLES = {"heading": "bold", "remark": "", "warning": "yellow"}
 
 
@@ -66,13 +66,9 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     screen.print(grid)
 
 
-def ranked(row: Any) -> tuple[int, str]:
-    return row.rank, TOO_CLOSE if row.too_close_to_next else " "
-
-
 def explain_too_close(rows: Iterable[Any]) -> None:
     if any(row.too_close_to_next for row in rows):
-        say(f"{TOO_CLOSE} too close to call against the next row.", "dim")
+        say(CLOSE_KEY, "dim")
 
 
 def percent(share: float | None, digits: int = 1) -> str:

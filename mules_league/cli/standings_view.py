@@ -6,9 +6,10 @@ from rich.text import Text
 
 from mules_league.cli import output
 from mules_league.cli.options import Format
-from mules_league.cli.output import percent, ranked, say
+from mules_league.cli.output import percent, say
 from mules_league.games import GAMES
 from mules_league.league import League
+from mules_league.reports.closeness import close_marks
 from mules_league.reports.standings import Standing, Standings
 from mules_league.text import counted
 
@@ -45,7 +46,8 @@ def _tables(standings: Standings) -> None:
             [">#", ">", "Bot", ">Share", ">95% interval", *[">Plain"] * plain, ">Games", ">Forfeits"],
             [
                 (
-                    *ranked(row),
+                    row.rank,
+                    mark,
                     f"{row.label} (benched)" if row.benched else row.label,
                     percent(row.share),
                     f"{percent(row.low):>5} to {percent(row.high):>5}",
@@ -53,7 +55,7 @@ def _tables(standings: Standings) -> None:
                     f"{row.games:,}",
                     f"{row.forfeits:,}",
                 )
-                for row in rows
+                for row, mark in zip(rows, close_marks(rows), strict=True)
             ],
         )
         say()

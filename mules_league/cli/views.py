@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 
 from mules_league.cli import output
 from mules_league.cli.options import Format
-from mules_league.cli.output import percent, ranked, say
+from mules_league.cli.output import percent, say
 from mules_league.games import GAMES
+from mules_league.reports.closeness import close_marks
 from mules_league.reports.leaderboard import LeaderboardRow, has_groups
 
 if TYPE_CHECKING:
@@ -51,7 +52,8 @@ def leaderboard(rows: list[LeaderboardRow]) -> None:
             [">#", ">", "Player", *[">Group"] * grouped, ">Rating", ">mu ± sigma", ">Games", ">Win share", ">Forfeits"],
             [
                 (
-                    *(ranked(row) if row.rated else ("", " ")),
+                    row.rank if row.rated else "",
+                    mark,
                     row.label if row.active else f"{row.label} (retired)",
                     *[row.group or ""] * grouped,
                     f"{row.rating:z.2f}" if row.rated else "unrated",
@@ -60,7 +62,7 @@ def leaderboard(rows: list[LeaderboardRow]) -> None:
                     percent(row.win_share),
                     f"{row.forfeits:,}",
                 )
-                for row in board
+                for row, mark in zip(board, close_marks(board), strict=True)
             ],
         )
         say()

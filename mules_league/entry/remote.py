@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import urllib.error
 import urllib.request
 import zipfile
@@ -37,12 +38,17 @@ def send(path: Path, url: str, reporter: Reporter) -> Submission:
         address = urlsplit(url)
     if not (token.isascii() and token.isprintable() and token):
         raise InputError("Put the token from your invitation in the environment variable LEAGUE_TOKEN.")
-    if address.scheme not in ("http", "https") or not address.hostname or "/me/" in address.path:
+    if address.scheme not in ("http", "https") or not address.hostname:
         raise InputError("`--to` takes the address of the league's front page, like https://league.example.org.")
+    if "/me/" in address.path:
+        raise InputError(
+            "That is your private link. Give `--to` the part before /me/, and LEAGUE_TOKEN the part after."
+        )
     if address.scheme == "http" and address.hostname not in ("localhost", "127.0.0.1", "::1"):
         reporter.note("This address is not https, so others on the network can read your token.", "warning")
+    front = re.sub(r"/[\w-]+\.html(#.*)?$", "", url).rstrip("/")  # any of its pages will do
     headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/zip"}
-    request = urllib.request.Request(f"{url.rstrip('/')}/api/submit", _zipped(path), headers)
+    request = urllib.request.Request(f"{front}/api/submit", _zipped(path), headers)
     try:
         with (
             reporter.step("Trial games", None),

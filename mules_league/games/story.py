@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -113,7 +113,7 @@ class Story:
 
     def ending(self, record: Record) -> Frame:
         winners = [name for name, rank in zip(self.names, record.ranks, strict=True) if rank == 1]
-        verdict = f"{winners[0]} wins." if len(winners) == 1 else f"{' and '.join(winners)} share first place."
+        verdict = f"{winners[0]} wins." if len(winners) == 1 else f"{_listed(winners)} share first place."
         result = result_in_words(type(self.state.rules), self.names, record.ranks, record.scores, record.forfeits)
         caption = f"{verdict} Result: {result}"
         return replace(self._now(caption), status="Game over", gone=self._gone)
@@ -121,11 +121,18 @@ class Story:
     def why(self, record: Record) -> str:
         """Why the winner won, once all of the game has been told."""
         gone = [self.names[forfeit.seat] for forfeit in record.forfeits]
-        forfeited = f"{' and '.join(gone)} forfeited, and whoever forfeits comes last." if gone else ""
+        if len(gone) == self.state.seats:
+            return "Everybody forfeited, so nobody is ahead."
+        forfeited = f"{_listed(gone)} forfeited, and whoever forfeits comes last." if gone else ""
         winners = [seat for seat, rank in enumerate(record.ranks) if rank == 1]
-        stand_in_won = self.state.rules.one_winner and record.scores[winners[0]] < max(record.scores)
-        on_merit = self.state.is_over and len(gone) < self.state.seats and not stand_in_won
-        return " ".join(filter(None, (self._why(winners) if on_merit else "", forfeited)))
+        if not self.state.is_over:
+            return forfeited
+        if self.state.rules.one_winner and record.scores[winners[0]] < max(record.scores):
+            stand_in = record.scores.index(max(record.scores))
+            sentences = [self._why([stand_in]), f"But {forfeited}", "So the win goes to all who did not."]
+        else:
+            sentences = [self._why(winners), forfeited]
+        return " ".join(filter(None, sentences))
 
     def frames(self, record: Record) -> list[Frame]:
         return [self.frame, *self.catch_up(record.codes, record.forfeits), self.ending(record)]
@@ -133,6 +140,10 @@ class Story:
     def holdings(self, seat: int) -> Sequence[Sequence[Colour]]:
         """What the seat plays for: its mule, or its cards."""
         return ()
+
+    def colour_of(self, seat: int) -> Colour | None:
+        """That of the seat's own piece, if it has one."""
+        return None
 
     def scoring_holding(self, seat: int) -> int | None:
         """Which of them gave the seat its score, once the game is over."""
@@ -162,7 +173,9 @@ class Story:
 
     def _why(self, winners: Sequence[int]) -> str:
         """What in the final position gave these seats the best score of those still playing."""
-        return ""
+        if self.state.rules.one_winner:
+            return ""
+        return f"The highest score wins: {self.state.scores[winners[0]]}, by {_listed(map(self._mover, winners))}."
 
     def _now(self, caption: str) -> Frame:
         return Frame(caption, picture=printable(str(self.state)))
@@ -173,6 +186,11 @@ class Story:
         self.state.apply(event)
         caption = f"{event}." if seat is None else f"{self._mover(seat)}: {event}."
         return [replace(self._now(caption), seat=seat)]
+
+
+def _listed(names: Iterable[str]) -> str:
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def coloured(colour: Colour) -> Text:

@@ -10,11 +10,14 @@ from mules_league.games.record import Record
 from mules_league.games.story import Frame, Story
 from mules_league.store import matches, players
 from mules_league.store.database import Session
+from mules_league.store.tables import Player
 
 
 @dataclass
 class Replay:
     heading: str
+    players: list[Player]
+    """By seat."""
     story: Story
     record: Record
     frames: list[Frame]
@@ -28,12 +31,12 @@ def replay_of(session: Session, number: int, reader: matches.Reader | None = Non
     match, reader = matches.get(session, number), reader or matches.Reader(session)
     rules, record = reader.rules(match), reader.record(match)
     check_event(number, record, event)
-    names = [players.get(session, player).label for player in match.players]
+    seated = [players.get(session, player) for player in match.players]
     counts = matches.count(session, matches.Filter(void=False, numbers=[number]))
     heading = f"Match {number}: {rules.title}, {match.day}" + ("" if counts else " (void)")
     with checked_replay(number):
-        story = rules.story(rules.start(record.deal), names)
-        replay, told = Replay(heading, story, record, [story.frame], [None]), 0
+        story = rules.story(rules.start(record.deal), [player.label for player in seated])
+        replay, told = Replay(heading, seated, story, record, [story.frame], [None]), 0
         for frame in story.catch_up(record.codes, record.forfeits):
             done = len(story.state.codes)
             if done < event or (done == event and frame is story.frame):  # a forfeit at `event` is still told

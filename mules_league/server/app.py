@@ -2,9 +2,7 @@
 
 import asyncio
 import logging
-import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
-from concurrent.futures.process import BrokenProcessPool
 from contextlib import asynccontextmanager, closing
 from datetime import UTC, datetime
 from functools import partial
@@ -12,20 +10,19 @@ from pathlib import PurePosixPath
 from typing import Annotated
 
 from fastapi import APIRouter, FastAPI, Header, Query, Request, Response
-from fastapi.responses import HTMLResponse, PlainTextResponse, RedirectResponse
+from fastapi.responses import HTMLResponse, RedirectResponse
 from msgspec import json
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
 
 from mules_league.entry.admission import Submission
-from mules_league.errors import ConflictError, InputError, LeagueError, NotFoundError
+from mules_league.errors import NotFoundError
 from mules_league.league import League
-from mules_league.server import public
+from mules_league.server import public, refusals
 from mules_league.server.backend import Backend
 from mules_league.server.cache import Cache
-from mules_league.server.limits import Uploads, declared_size
-from mules_league.text import printable, without_local_paths
+from mules_league.server.limits import UPLOAD_SECONDS, Uploads, declared_size
+from mules_league.text import printable
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; style-src-attr 'unsafe-inline'; "
@@ -35,9 +32,7 @@ HEADERS = {
     "Cache-Control": "no-store",
 }
 MOST_MATCHES = 1000
-UPLOAD_SECONDS = 300
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
-_STATUSES = {NotFoundError: 404, InputError: 400, ConflictError: 403}
 
 log = logging.getLogger("league")
 routes = APIRouter()
@@ -61,22 +56,9 @@ def make_app(league: League, title: str, trials_at_once: int) -> FastAPI:
 
     app = FastAPI(lifespan=lifespan, openapi_url=None, redirect_slashes=False)
     app.include_router(routes)
-    for kind in (HTTPException, LeagueError, OSError, BrokenProcessPool, ClientDisconnect):
-        app.add_exception_handler(kind, _refusal)
+    for kind in refusals.KINDS:
+        app.add_exception_handler(kind, refusals.answer)
     return app
-
-
-async def _refusal(_: Request, error: Exception) -> Response:
-    if isinstance(error, HTTPException):
-        return PlainTextResponse(error.detail, error.status_code, error.headers)
-    for kind, status in _STATUSES.items():
-        if isinstance(error, kind):
-            # What follows the cause is for the organiser: a hint can give away a player's former name.
-            cause = re.split(r"(?<=\.) ", str(error), maxsplit=1)[0]
-            return PlainTextResponse(without_local_paths(cause), status)
-    if not isinstance(error, ClientDisconnect):
-        log.error("%s", printable(getattr(error, "message", repr(error))))
-    return PlainTextResponse("The league cannot do this now. Try again, or tell the organiser.", 503)
 
 
 async def _listing(request: Request, make: Callable[..., bytes], *arguments: Hashable) -> Response:
@@ -133,7 +115,11 @@ async def submit(request: Request, authorization: Annotated[str, Header()] = "",
 
 @_get("/me/{token}")
 async def private_page(request: Request, token: str) -> Response:
-    return HTMLResponse(await request.state.pages.call(partial(League.private_page, title=request.state.title), token))
+    try:
+        page = await request.state.pages.call(partial(League.private_page, title=request.state.title), token)
+    except NotFoundError as error:
+        raise HTTPException(404, error.message) from None
+    return HTMLResponse(page)
 
 
 @routes.post("/me/{token}")
@@ -156,6 +142,7 @@ async def _submit(request: Request, token: str, upload: Callable[[], Awaitable[t
     except NotFoundError as error:
         raise HTTPException(401, error.message, {"WWW-Authenticate": "Bearer"}) from None
     with request.state.uploads.turn(entrant, size):
+        request.state.upload_begun = True
         try:
             filename, content = await asyncio.wait_for(upload(), UPLOAD_SECONDS)
         except TimeoutError:  # or one that began before the deadline could end at any time after it

@@ -1,6 +1,7 @@
 """Processes that call `League`, so that the one which takes requests is never busy."""
 
 import asyncio
+import gc
 import multiprocessing
 import os
 import signal
@@ -51,4 +52,5 @@ def _with_league(home: Path, function: Callable[..., T], *arguments: object) -> 
 
 @cache
 def _league(home: Path) -> League:
+    gc.freeze()  # or every few pages the collector goes through all that the libraries hold, for 50 ms
     return League(home, lagging_ratings=True)

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from fastapi import HTTPException, Request
 
 MAX_UPLOAD = 25 * 2**20
+UPLOAD_SECONDS = 300
 UPLOADS, WITHIN = 10, 300
 """So many by one entrant within so many seconds."""
 MOST_WAITING = 2**30

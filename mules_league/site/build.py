@@ -43,7 +43,7 @@ def build_site(session: Session, folder: Path, title: str, scope: Scope, reporte
 
 def _pages(site: Site, earlier: list[int], reporter: Reporter) -> Iterator[tuple[str, str]]:
     featured = _featured(site)
-    site.player_pages = {player.label: player_page(player) for player in featured}
+    site.featured = {player.id for player in featured}
     lists = [site.lists_of_game(game) for game in site.games]
     lists += [own for player in featured for own in site.lists_of_player(player).values()]
     lists += [site.lists_of_tournament(row.tournament) for row in site.tournaments]

@@ -38,8 +38,9 @@ class Line:
 class Chart:
     lines: list[Line]
     scale: Scale
-    start: str
-    end: str
+    start: list[str]
+    end: list[str]
+    """Their labels, in parts between which a line may break."""
 
 
 def chart_of(curves: Mapping[str, Sequence[RatingPoint]]) -> Chart | None:
@@ -66,8 +67,8 @@ def _timed(curve: Sequence[RatingPoint]) -> Iterator[_Moment]:
             yield point.tournament or date.fromisoformat(day).toordinal() + number / len(of_the_day), point
 
 
-def _when(point: RatingPoint) -> str:
-    return f"tournament {point.tournament}, {point.day}" if point.tournament else point.day
+def _when(point: RatingPoint) -> list[str]:
+    return [f"tournament {point.tournament},", point.day] if point.tournament else [point.day]
 
 
 def _thinned(curve: list[_Moment]) -> list[_Moment]:

@@ -1,5 +1,6 @@
 """The public pages, for the static site and the server alike. None has source, output, a seed or a path."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
 from functools import cache, cached_property, partial
@@ -38,13 +39,25 @@ class Site:
     def __init__(self, session: Session, title: str, scope: Scope = ALL, *, served: bool = False) -> None:
         """A site that is `served` has a page for every player and a replay for every game. Any other is told which."""
         self.title, self.built, self.scope, self.served = title, date.today().isoformat(), scope, served
-        self.session, self.profiles = session, Profiles(session, scope)
-        self.by_label = {player.label: player for player in self.profiles.everyone.values()}
-        self.player_pages = {label: player_page(player) for label, player in self.by_label.items() if served}
+        self.session = session
+        self.featured: set[int] = set()
         self.replays: set[int] = set()
         self.counting = Filter(void=False, since=scope.since, until=scope.until)
         # A static site asks for a page's matches to choose its replays, and again to write it.
         self._profile, self._select = cache(self._profile_of), cache(self._selection)
+
+    @cached_property
+    def profiles(self) -> Profiles:
+        """It reads every player, which in a large league would be most of a replay's time."""
+        return Profiles(self.session, self.scope)
+
+    @cached_property
+    def by_label(self) -> dict[str, Player]:
+        return {player.label: player for player in self.profiles.everyone.values()}
+
+    @cached_property
+    def player_pages(self) -> dict[str, str]:
+        return self.pages_of(self.profiles.everyone.values())
 
     @cached_property
     def records(self) -> Records:
@@ -59,6 +72,10 @@ class Site:
     def tournaments(self) -> list[TournamentRow]:
         latest = tournaments.latest(self.session, MAX_TOURNAMENTS, self.scope.since, self.scope.until)
         return list(map(TournamentRow.of, latest))
+
+    def pages_of(self, players: Iterable[Player]) -> dict[str, str]:
+        """By label, for those who have one."""
+        return {player.label: player_page(player) for player in players if self.served or player.id in self.featured}
 
     def replay_link(self, match: Match) -> str | None:
         has_one = match.events is not None if self.served else match.id in self.replays

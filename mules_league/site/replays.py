@@ -17,6 +17,9 @@ from mules_league.site.templating import isolated, render
 if TYPE_CHECKING:
     from mules_league.site.pages import Site
 
+_MARK_WIDTH, _MARK_HEIGHT = 8, 18
+"""In percent of the graph, on a phone."""
+
 
 class CostlyMove(NamedTuple):
     step: int
@@ -33,8 +36,15 @@ class Graph(NamedTuple):
     costly: list[CostlyMove]
     """The worst first."""
 
-    def across(self, step: int) -> float:
-        return round(100 * step / (len(self.chances) - 1), 1)
+    def marks(self) -> list[tuple[float, int]]:
+        """Where each costly move is marked, in percent: on the mover's line, or as near as it hides no other."""
+        marks: list[tuple[float, int]] = []
+        for move in self.costly:
+            across, on_line = round(100 * move.step / (len(self.chances) - 1), 1), self.chances[move.step][move.seat]
+            taken = [up for other, up in marks if abs(other - across) < _MARK_WIDTH]
+            free = [up for up in range(101) if all(abs(up - other) >= _MARK_HEIGHT for other in taken)]
+            marks.append((across, min(free, key=lambda up: abs(up - on_line), default=on_line)))
+        return marks
 
     def line(self, seat: int) -> str:
         return " ".join(f"{step},{100 - by_seat[seat]}" for step, by_seat in enumerate(self.chances))
@@ -51,8 +61,9 @@ def replay_page(replay: Replay, site: Site | None) -> str:
         for before, frame in pairwise([{}, *frames])
     ]
     why = _in_reading_order(story.why(replay.record), story.names)
+    pages = site.pages_of(replay.players) if site else {}
     shown = {"story": story, "scene": story.scene(), "graph": graph, "results": _results(replay)}
-    return render("replay.html", site=site, replay=replay, changes=changes, why=why, **shown)
+    return render("replay.html", site=site, replay=replay, changes=changes, why=why, pages=pages, **shown)
 
 
 def _frame(story: Story, frame: Frame) -> dict[str, Any]:

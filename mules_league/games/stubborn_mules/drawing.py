@@ -31,6 +31,9 @@ class StubbornMulesStory(Story):
     def holdings(self, seat: int) -> Sequence[Sequence[Colour]]:
         return [[self.state.mules[seat]]]
 
+    def colour_of(self, seat: int) -> Colour:
+        return self.state.mules[seat]
+
     def _now(self, caption: str) -> Frame:
         state = self.state
         out = {piece: field for piece, field in state.positions.items() if piece not in state.home}
@@ -60,15 +63,14 @@ class StubbornMulesStory(Story):
         return [replace(frame, moved=moved, thrown=thrown, seat=self._roller, opens_turn=not before.codes)]
 
     def _why(self, winners: Sequence[int]) -> str:
-        state, name = self.state, self.names[winners[0]]
+        state = self.state
         own, out = state.mules[winners[0]], [mule for mule in state.mules if mule not in state.home]
+        who = f"{self._mover(winners[0])}, with {own}"
         if not out:
-            return (
-                f"All the mules got home before the last shepherd, so the first player home wins: {name}, with {own}."
-            )
+            return f"All the mules got home before the last shepherd, so the first player home wins: {who}."
         if out == [own]:
-            return f"{name}'s {own} mule was the last piece still out."
-        return f"The last piece out, {out[0]}, is nobody's mule, so whoever came home later wins: {name}, with {own}."
+            return f"The last piece still out is a mule, so its owner wins: {who}."
+        return f"The last piece out, {out[0]}, is nobody's mule, so the player whose mule came home later wins: {who}."
 
     def _step(self, piece: Colour, before: StubbornMulesState) -> str:
         was, now = before.positions[piece], self.state.positions[piece]
@@ -99,9 +101,9 @@ class StubbornMulesStory(Story):
         track = self.state.track
         scene = Scene(_x(track) + _MARGIN, _Y[Colour.PURPLE] + _MARGIN)
         scene.bands = [(_x(at) - _STEP // 2, _STEP, kind) for at, kind in ((-1, "goal"), (track, "turn"))]
-        scene.marks.append(Mark(_x(-1), 16, "label", "home"))
+        scene.marks.append(Mark(_x(-1), 20, "label small", "home"))
         for field in range(track + 1):
-            scene.marks.append(Mark(_x(field), 16, "label", str(field)))
+            scene.marks.append(Mark(_x(field), 20, "label", str(field)))
             scene.marks += [Mark(_x(field), _Y[piece], f"space {piece}") for piece in Colour]
         scene.pieces = {piece: "mule" if piece in self.state.mules else "shepherd" for piece in Colour}
         return scene
