@@ -111,22 +111,20 @@ def pages():
         mix = rng.choices(list(kinds), (2, 1, 1), k=600)
         paths = [kinds[kind]() for kind in mix]
 
-        @contextmanager
-        def new_server():
-            """Each pass gets its own, to which the same replays are new again."""
-            with serving(league) as url:
-                for path in lists + players:
-                    get(f"{url}/{path}")
-                yield url
+        def open_the_popular_pages(url):
+            for path in lists + players:
+                get(f"{url}/{path}")
 
-        passes = {}
+        passes = {}  # each on a new server, to which the same replays are new again
         for name in ("idle", "idle again"):
-            with new_server() as url:
+            with serving(league) as url:
+                open_the_popular_pages(url)
                 passes[name] = visit(url, paths)
-        with new_server() as url:
-            library.config("games", 100_000)
+        with serving(league) as url:
             (start,) = league.query("SELECT max(id) FROM match")
-            wait_until(lambda: league.query("SELECT max(id) FROM match")[0] > start + 5000)
+            library.config("games", 100_000)
+            wait_until(lambda: league.query("SELECT max(id) FROM match")[0] > start + 2000)
+            open_the_popular_pages(url)
             (before,) = league.query("SELECT max(id) FROM match")
             passes["during a run"] = visit(url, paths)
             (after,) = league.query("SELECT max(id) FROM match")

@@ -124,7 +124,7 @@ def test_every_link_works_and_no_page_overflows_a_phone_or_loses_a_figure(league
     assert browser.text("tr:has(.winner) bdi")[:2] == [HEBREW, ARABIC] and winner["right"] < loser["left"]
 
 
-def test_a_heat_map_of_30_bots_fits_a_desktop_with_their_whole_names(league, browser):
+def test_a_heat_map_of_30_bots_fits_a_desktop_with_their_whole_names_and_scrolls_on_a_phone(league, browser):
     with simulated_league({f"{LONG[: 2 * n]}{n}": 20 + n for n in range(30)}) as large:
         large.run_tournament(games=2)
         large.site("out")
@@ -132,6 +132,9 @@ def test_a_heat_map_of_30_bots_fits_a_desktop_with_their_whole_names(league, bro
     assert not browser.overflows(".scroll")
     first_cell = browser.boxes(".heat td")[0]
     assert max(name["right"] for name in browser.boxes(".heat bdi")) <= first_cell["left"]
+    assert browser.text(".on-phones") == [""]
+    browser.open("out/tournament-1.html", PHONE)
+    assert not browser.overflows() and "all 30 columns" in browser.text(".on-phones")[0]
 
 
 @pytest.mark.parametrize("game", ["stubborn-mules", "run-mule-run"])

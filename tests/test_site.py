@@ -8,6 +8,7 @@ from html import unescape
 from itertools import accumulate, combinations, pairwise
 from operator import or_
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from conftest import RANDOM, transaction, write
@@ -16,6 +17,7 @@ from mules_league import League
 from mules_league.site import build
 from mules_league.site.replays import CostlyMove, Graph
 from mules_league.store import matches, tournaments
+from mules_league.tournament.coordinator import Coordinator
 
 NASTY = "../<b>&\"'</script><img src=x onerror=alert(1)>"
 LEAKY = """# private-source
@@ -117,6 +119,8 @@ def test_a_players_page_says_why_it_does_not_play(league):
     with transaction() as session:
         for entry in tournaments.entries(session, 1).values():
             entry.benched = True
+    with patch.object(Coordinator, "run"):  # a later one, which has played nothing yet
+        league("run-tournament", "--game", "run-mule-run", "--games", 2)
     league.field(a=RANDOM + "# again", c=RANDOM + "# again"), league("site", "out")
     assert "a@1 replaced a@2 plays in its place" in words(page_of("a@1"))
     assert "b@1 retired" in words(page_of("b@1")) and "Rank" not in page_of("b@1") and "benched" in page_of("b@1")

@@ -56,7 +56,7 @@ class InGame:
     ranked: int
     """How many are."""
     benched: bool
-    """In the latest tournament of this game that it entered."""
+    """In its latest tournament of this game, not counting one that has yet to reach it."""
 
     def hardest_and_easiest(self, most: int) -> list[Split]:
         opponents = self.opponents
@@ -188,7 +188,7 @@ class Profiles:
             total.tally.add(entry.tally)
             total.cpu += entry.cpu
             total.decisions += entry.decisions
-            total.benched = entry.benched
+            total.benched = entry.benched or (total.benched and not entry.tally.games)
             output = entry.output or output
         return output
 
