@@ -140,7 +140,7 @@ def test_a_table_that_cannot_be_filled_says_what_to_do(league):
 def test_the_grade_sheet_counts_a_game_not_entered_as_nothing(league):
     league.field(good=RANDOM, bad=CRASHES)
     league("submit", ROOT / "data" / "bots" / "ten_lines.py")
-    league("run-tournament", "--games", 4)
+    league("run-tournament", "--games", 4, "--luck", "kept")
     rows = {row["name"]: row for row in csv.DictReader(io.StringIO(league("standings", "--format", "csv").out))}
     racer = rows["ten_lines"]
     assert (racer["stubborn-mules"], float(racer["overall"])) == ("0.0", float(racer["run-mule-run"]) / 2)

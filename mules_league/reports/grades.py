@@ -104,9 +104,7 @@ def _row(grade: Grade, games: list[str], identical: str) -> dict[str, Any]:
     above = hypot(*[row.high - row.share for row in rows]) / max(1, len(games))
 
     def graded(value: object) -> object:
-        if not rows:
-            return None
-        return round(value, 12) if isinstance(value, float) else value  # or a spreadsheet shows 0.5291549999999999
+        return value if rows else None
 
     def by_game(field: str, suffix: str = "") -> dict[str, object]:
         return {game + suffix: graded(getattr(grade.rows.get(game), field, 0.0)) for game in games}
@@ -116,7 +114,7 @@ def _row(grade: Grade, games: list[str], identical: str) -> dict[str, Any]:
         "version": bot and bot.version,
         "source_hash": bot and bot.digest,
         **by_game("share"),
-        "overall": graded(grade.overall),
+        "overall": grade.overall,
         "forfeits": graded(sum(row.forfeits for row in rows)),
         "benched": " ".join(row.game for row in rows if row.benched),
         **by_game("plain_share", "_plain"),
