@@ -1,11 +1,12 @@
 """The list of commands, and the options that come before any of them."""
 
 from collections.abc import Callable
+from inspect import getdoc
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from mules_league import __version__
 from mules_league.cli import authoring, bots, club, corrections, course, results, serving, tournaments, upkeep
@@ -65,14 +66,16 @@ class _Commands(TyperGroup):
         for title, group in GROUPS.items():
             with formatter.section(title):
                 room = formatter.width - width - 4
-                formatter.write_dl(
-                    [(name.ljust(width), self.commands[name].get_short_help_str(room)) for name in group]
-                )
+                formatter.write_dl([(name.ljust(width), _summary(name, room)) for name in group])
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Take --home after the command too."""
         home, others = _home_apart(args)
         return super().parse_args(ctx, home + others)
+
+
+def _summary(name: str, room: int) -> str:
+    return TyperCommand(name, help=getdoc(COMMANDS[name])).get_short_help_str(room)
 
 
 def _home_apart(args: list[str]) -> tuple[list[str], list[str]]:
@@ -84,7 +87,7 @@ def _home_apart(args: list[str]) -> tuple[list[str], list[str]]:
 
 
 def app_for(args: list[str]) -> typer.Typer:
-    """Typer inspects every command that it is given, which takes time. So it gets just the one asked for, if any is."""
+    """Typer inspects every command that it is given, which takes time. So it gets only those that are needed."""
     app = typer.Typer(
         cls=_Commands,
         callback=league,
@@ -94,8 +97,9 @@ def app_for(args: list[str]) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     _, others = _home_apart(args)
-    for name in COMMANDS.keys() & others[:1] or COMMANDS:
-        app.command(name)(COMMANDS[name])
+    if others not in (["--help"], ["-h"]):
+        for name in COMMANDS.keys() & others[:1] or COMMANDS:
+            app.command(name)(COMMANDS[name])
     return app
 
 

@@ -7,7 +7,7 @@ from mules_league.club import rating
 from mules_league.errors import ConflictError, NotFoundError
 from mules_league.names import key_of, tidy
 from mules_league.progress import Reporter
-from mules_league.store import matches, people, players, students
+from mules_league.store import matches, merges, people, players, students
 from mules_league.store.database import Session
 from mules_league.store.tables import Match, Player
 
@@ -66,7 +66,7 @@ def _merge(session: Session, gone: Player, kept: Player, reporter: Reporter) -> 
         seats += [(match.id, seat) for seat, player in enumerate(match.players) if player == gone.id]
     _reseat(session, seats, kept, reporter)
     kept.active = kept.active or gone.active
-    people.merge_away(session, gone, seats)
+    merges.merge_away(session, gone, seats)
 
 
 def _move_ownership(session: Session, old_key: str, new: str) -> None:
@@ -79,7 +79,7 @@ def _move_ownership(session: Session, old_key: str, new: str) -> None:
 
 def unmerge(session: Session, old: str, new: str, reporter: Reporter) -> tuple[str, str]:
     """Give `old` back the matches that went to `new`. Gives both names, as the league spells them."""
-    merge, holder = people.latest_merge(session, key_of(old)), players.find(session, new)
+    merge, holder = merges.latest(session, key_of(old)), players.find(session, new)
     if merge is None:
         raise NotFoundError(f"No merge of {old!r} is on record. To take back a plain rename, rename the player again.")
     if players.versions_of(session, old):
@@ -87,7 +87,7 @@ def unmerge(session: Session, old: str, new: str, reporter: Reporter) -> tuple[s
     seats = [(match, seat) for match, seat in merge.seats if matches.get(session, match).players[seat] == holder.id]
     if merge.seats and not seats:
         raise ConflictError(f"{merge.name} was not merged into {holder.name}. Name the player who has their matches.")
-    _reseat(session, seats, people.unmerge(session, merge), reporter)
+    _reseat(session, seats, merges.undo(session, merge), reporter)
     return merge.name, holder.name
 
 

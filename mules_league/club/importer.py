@@ -14,12 +14,14 @@ from mules_league.club import rating
 from mules_league.club.reconcile import Reconciled, Summary, Whereabouts, order_of_day, reconcile
 from mules_league.club.result import Entered, told
 from mules_league.club.roster import BotSkills, Roster
-from mules_league.club.sheets.reader import MOST_PROBLEMS, Sheet
+from mules_league.club.sheets.reader import MOST_PROBLEMS, Reading
 from mules_league.errors import ConflictError, LeagueError
 from mules_league.games import GAMES
 from mules_league.progress import Reporter
 from mules_league.store import imports, matches, people, players, tables
 from mules_league.store.database import Session
+from mules_league.store.rare_tables import Import
+from mules_league.store.tables import Sheet
 from mules_league.text import counted
 
 Edited = Literal["replace", "add"]
@@ -45,7 +47,7 @@ class Imported:
 
 
 class Importer:
-    def __init__(self, session: Session, sheet: Sheet, path: Path, bot_skills: BotSkills, reporter: Reporter) -> None:
+    def __init__(self, session: Session, sheet: Reading, path: Path, bot_skills: BotSkills, reporter: Reporter) -> None:
         self._session, self._sheet, self._reporter = session, sheet, reporter
         self._path = path.resolve()
         self._roster = Roster(session, bot_skills)
@@ -90,7 +92,7 @@ class Importer:
             notes=[*self._notes, *self._roster.remarks()],
         )
 
-    def _whereabouts(self, earlier: tables.Sheet) -> Whereabouts:
+    def _whereabouts(self, earlier: Sheet) -> Whereabouts:
         path = ast.literal_eval(earlier.path or "''")
         if path != str(self._path):
             return Whereabouts.GONE if path and not os.path.exists(path) else Whereabouts.ELSEWHERE
@@ -156,9 +158,9 @@ class Importer:
         resorted = self._resorted(found, days)
         number = None
         if new or replaced or resorted:
-            last = imports.last_match(session) + len(new)
+            last = matches.last_id(session) + len(new)
             file, tab = str(self._path).encode(errors="replace").decode(), self._sheet.tab
-            this = tables.Import(file=file, tab=tab, time=players.now(), last=last, other_orders=resorted)
+            this = Import(file=file, tab=tab, time=players.now(), last=last, other_orders=resorted)
             number = imports.add(session, this)
         self._roster.save(new.values())
         self._update_known(found, sheet)

@@ -8,9 +8,10 @@ from mules_league.club.corrections import check_seats
 from mules_league.errors import ConflictError
 from mules_league.games import GAMES
 from mules_league.progress import Reporter
-from mules_league.store import imports, people
+from mules_league.store import imports, matches, people
 from mules_league.store.database import Session
-from mules_league.store.tables import Import, Match
+from mules_league.store.rare_tables import Import
+from mules_league.store.tables import Match
 
 
 @dataclass
@@ -43,7 +44,7 @@ def void_import(session: Session, number: int, void: bool, reporter: Reporter) -
     if this.void == void:
         return False
     out_since = this.voided_after or this.last
-    this.voided_after = imports.last_match(session) if void else None
+    this.voided_after = matches.last_id(session) if void else None
     every = {one.id: one for one in imports.every(session)}
 
     def is_out(match: Match) -> bool:

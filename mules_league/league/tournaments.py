@@ -42,6 +42,7 @@ class Tournaments(Base):
         from mules_league.entry import house
         from mules_league.names import names_in
         from mules_league.reports.standings import standings
+        from mules_league.store import plans
         from mules_league.tournament import planning
         from mules_league.tournament.coordinator import Coordinator
         from mules_league.workers.choice import open_pool
@@ -79,7 +80,8 @@ class Tournaments(Base):
                         return standings(session, tournament)
             with database.write() as session:
                 if not resumed:
-                    tournaments.add(session, tournament, plan)
+                    tournaments.add(session, tournament)
+                    plans.extend(session, tournament, plan)
                 tournament = tournaments.get(session, tournament.id)
                 tournament.sandboxed &= options.sandboxed
             if not idle:

@@ -16,7 +16,7 @@ from mules_league.games.record import Record, ends_early, replay
 from mules_league.progress import Reporter
 from mules_league.ratings.people import Ledger
 from mules_league.ratings.skill import Skill
-from mules_league.store import appearances, matches, pairings, people, players, ratings, sources, tournaments
+from mules_league.store import appearances, matches, pairings, people, plans, players, ratings, sources, tournaments
 from mules_league.store.database import Session, damage
 from mules_league.store.tables import Match, Player, Tournament
 from mules_league.text import counted
@@ -101,7 +101,7 @@ def _faults_of_tournament(
         yield f"it played {tournament.games_done:,} games, but {stored:,} are stored"
     if stored > tournament.games:
         yield f"it planned {tournament.games:,} games, but {stored:,} are stored"
-    plan = tournaments.plan_of(session, tournament.id)
+    plan = plans.of(session, tournament.id)
     if (plan or not tournament.finished) and sum(s.games(tournament.settings.seats) for s in plan) != tournament.games:
         yield f"its plan is not one of {tournament.games:,} games"
     sums, entered = scoring.sums_of(session, tournament, reporter), {}

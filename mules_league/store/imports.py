@@ -7,7 +7,8 @@ from sqlmodel import Session, col, select
 
 from mules_league.store.database import numbered
 from mules_league.store.matches import OF_PEOPLE
-from mules_league.store.tables import Import, Match, Sheet
+from mules_league.store.rare_tables import Import
+from mules_league.store.tables import Match, Sheet
 
 
 def sheets(session: Session) -> list[Sheet]:
@@ -54,7 +55,3 @@ def spans(session: Session) -> dict[int | None, tuple[int, str, str]]:
 def replacements(session: Session) -> dict[int | None, int]:
     """By import: how many matches it replaced."""
     return dict(session.exec(select(Match.replaced_by, func.count()).where(OF_PEOPLE).group_by("replaced_by")).all())
-
-
-def last_match(session: Session) -> int:
-    return session.exec(select(func.max(Match.id))).one() or 0

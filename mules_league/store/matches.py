@@ -53,7 +53,7 @@ def add(session: Session, rows: Sequence[Columns]) -> None:
     """Store new matches, all with the same keys, and set each row's `id`."""
     if not rows:
         return
-    last = session.exec(select(func.max(Match.id))).one() or 0
+    last = last_id(session)
     for number, row in enumerate(rows, last + 1):
         row["id"] = number
     # Column by column, and past SQLAlchemy, which would take longer over a row than SQLite does.
@@ -222,3 +222,7 @@ class Reader:
     @staticmethod
     def record(match: Match) -> Record:
         return Record(match.deal or {}, match.events or b"", match.scores or [], match.ranks, match.forfeits or [])
+
+
+def last_id(session: Session) -> int:
+    return session.exec(select(func.max(Match.id))).one() or 0

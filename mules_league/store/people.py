@@ -1,4 +1,4 @@
-"""What only people's games need: their order of play, and people's names, former names and merges."""
+"""What only people's games need: their order of play, and people's names and former names."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -13,7 +13,7 @@ from mules_league.ratings.skill import Skill
 from mules_league.store import matches
 from mules_league.store.matches import OF_PEOPLE, Filter
 from mules_league.store.ratings import skill_of
-from mules_league.store.tables import Alias, Appearance, CurvePoint, Match, Merge, Player, Rating
+from mules_league.store.tables import Alias, Appearance, CurvePoint, Match, Player, Rating
 
 Moment = tuple[str, int, int]
 """A match's day, position and id: people's games are rated in this order."""
@@ -125,26 +125,3 @@ def note_new_name(session: Session, old_key: str, new_key: str) -> None:
     session.exec(delete(Alias).where(col(Alias.key) == new_key))
     session.exec(update(Alias).where(col(Alias.current_key) == old_key).values(current_key=new_key))
     session.merge(Alias(key=old_key, current_key=new_key))
-
-
-def merge_away(session: Session, person: Player, seats: list[tuple[int, int]]) -> None:
-    """Remove the person, and keep what it takes to bring them back."""
-    former = [old for old, new in former_names(session).items() if new == person.key]
-    kept = person.model_dump(include={"key", "name", "added", "active"})
-    session.add(Merge(**kept, seats=seats, former_keys=former))
-    session.delete(person)
-
-
-def latest_merge(session: Session, key: str) -> Merge | None:
-    return session.exec(select(Merge).filter_by(key=key).order_by(col(Merge.id).desc())).first()
-
-
-def unmerge(session: Session, merge: Merge) -> Player:
-    """The person again, under their names but without matches."""
-    person = Player(**merge.model_dump(include={"key", "name", "added", "active"}))
-    session.exec(delete(Alias).where(col(Alias.key) == merge.key))
-    session.exec(update(Alias).where(col(Alias.key).in_(merge.former_keys)).values(current_key=merge.key))
-    session.add(person)
-    session.delete(merge)
-    session.flush()
-    return person

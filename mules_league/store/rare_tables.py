@@ -2,10 +2,60 @@
 
 from sqlmodel import Field
 
-from mules_league.store.tables import CLUSTERED, Model
+from mules_league.arena.plan import Stage
+from mules_league.store.tables import CLUSTERED, Model, json_field
 
 SCHEMA = Model.metadata
 """Once this file is imported, that has every table."""
+
+
+class Merge(Model, table=True):
+    """A person who was merged into another, with all that it takes to undo that."""
+
+    id: int = Field(default=None, primary_key=True)
+    name: str
+    key: str
+    added: str
+    active: bool
+    seats: list[tuple[int, int]] = json_field(list[tuple[int, int]])
+    """Each of their matches, and their seat in it."""
+    former_keys: list[str] = json_field(list[str])
+
+
+class PlanStage(Model, table=True):
+    """A tournament plays what these say, whatever a later version of the league would have planned."""
+
+    tournament_id: int = Field(foreign_key="tournament.id", primary_key=True)
+    number: int = Field(primary_key=True)
+    stage: Stage = json_field(Stage)
+
+
+class EarlyBlock(Model, table=True):
+    """A finished block that waits for those before it in the plan."""
+
+    tournament_id: int = Field(foreign_key="tournament.id", primary_key=True)
+    number: int = Field(primary_key=True)
+    games: int
+    result: bytes
+
+
+class Import(Model, table=True):
+    """One run of `import` that added or replaced matches."""
+
+    id: int = Field(default=None, primary_key=True)
+    time: str | None
+    file: str
+    tab: str | None
+    last: int
+    """The id of the league's last match when it was done."""
+    voided_after: int | None = None
+    """The same when it was voided."""
+    other_orders: dict[str, list[int]] | None = json_field(dict[str, list[int]], default=None)
+    """By day: the order of the matches that it re-sorted, as it was before; or once void, as it made it."""
+
+    @property
+    def void(self) -> bool:
+        return self.voided_after is not None
 
 
 class Student(Model, table=True):

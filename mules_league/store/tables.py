@@ -11,7 +11,6 @@ from msgspec import json
 from sqlalchemy import Dialect, Index, String, TypeDecorator, UniqueConstraint, text
 from sqlmodel import Field, SQLModel
 
-from mules_league.arena.plan import Stage
 from mules_league.games.record import Forfeit
 from mules_league.names import label_of
 from mules_league.ratings.skill import Belief
@@ -41,7 +40,7 @@ class Json(TypeDecorator[Any]):
         return None if value is None else self._decode(value)
 
 
-def _json(kind: Any, **options: Any) -> Any:
+def json_field(kind: Any, **options: Any) -> Any:
     return Field(sa_type=Json(kind), **options)
 
 
@@ -56,7 +55,7 @@ class Config(Model, table=True):
     """A setting that differs from the default."""
 
     key: str = Field(primary_key=True)
-    value: Any = _json(Any)
+    value: Any = json_field(Any)
 
 
 class File(Model, table=True):
@@ -68,7 +67,7 @@ class File(Model, table=True):
 
 class Code(Model, table=True):
     digest: str = Field(primary_key=True)
-    files: dict[str, str] = _json(dict[str, str])
+    files: dict[str, str] = json_field(dict[str, str])
     """Each file's digest, by its path."""
 
 
@@ -91,7 +90,7 @@ class Player(Model, table=True):
     """None for a person, and for a bot known only from an imported sheet."""
     filename: str = ""
     origin: str = ""
-    games: list[str] = _json(list[str], default_factory=list)
+    games: list[str] = json_field(list[str], default_factory=list)
     late: bool | None = None
     """Whether a student handed this version in late, if the course system said."""
     disqualified: bool = False
@@ -113,19 +112,6 @@ class Alias(Model, table=True):
     current_key: str
 
 
-class Merge(Model, table=True):
-    """A person who was merged into another, with all that it takes to undo that."""
-
-    id: int = Field(default=None, primary_key=True)
-    name: str
-    key: str
-    added: str
-    active: bool
-    seats: list[tuple[int, int]] = _json(list[tuple[int, int]])
-    """Each of their matches, and their seat in it."""
-    former_keys: list[str] = _json(list[str])
-
-
 class Kind(StrEnum):
     ROUND_ROBIN = "round robin"
     CHALLENGER = "challenger"
@@ -144,8 +130,8 @@ class Tournament(Model, table=True):
     seed: str
     fingerprint: str
     """A hash of the seed, the entrants and the settings. All the tournament's cards and dice come from it."""
-    settings: Settings = _json(Settings)
-    entrants: dict[str, list[int]] = _json(dict[str, list[int]])
+    settings: Settings = json_field(Settings)
+    entrants: dict[str, list[int]] = json_field(dict[str, list[int]])
     challenger_id: int | None = Field(default=None, foreign_key="player.id")
     places_to_settle: int | None = None
     max_games: int | None = None
@@ -167,34 +153,17 @@ class Tournament(Model, table=True):
         return self.games_done >= self.games
 
 
-class PlanStage(Model, table=True):
-    """A tournament plays what these say, whatever a later version of the league would have planned."""
-
-    tournament_id: int = Field(foreign_key="tournament.id", primary_key=True)
-    number: int = Field(primary_key=True)
-    stage: Stage = _json(Stage)
-
-
 class Entry(Model, table=True):
     """One bot in one game of a tournament."""
 
     tournament_id: int = Field(foreign_key="tournament.id", primary_key=True)
     game: str = Field(primary_key=True)
     player_id: int = Field(foreign_key="player.id", primary_key=True, index=True)
-    tally: Tally = _json(Tally, default_factory=Tally)
+    tally: Tally = json_field(Tally, default_factory=Tally)
     benched: bool = False
     cpu: float = 0.0
     decisions: int = 0
     output: str = ""
-
-
-class EarlyBlock(Model, table=True):
-    """A finished block that waits for those before it in the plan."""
-
-    tournament_id: int = Field(foreign_key="tournament.id", primary_key=True)
-    number: int = Field(primary_key=True)
-    games: int
-    result: bytes
 
 
 class GameOptions(Model, table=True):
@@ -203,7 +172,7 @@ class GameOptions(Model, table=True):
     __tablename__ = "layout"
 
     id: int = Field(default=None, primary_key=True)
-    options: dict[str, Any] = _json(dict[str, Any], unique=True)
+    options: dict[str, Any] = json_field(dict[str, Any], unique=True)
 
 
 class Sheet(Model, table=True):
@@ -215,25 +184,6 @@ class Sheet(Model, table=True):
     tab: str | None = None
 
 
-class Import(Model, table=True):
-    """One run of `import` that added or replaced matches."""
-
-    id: int = Field(default=None, primary_key=True)
-    time: str | None
-    file: str
-    tab: str | None
-    last: int
-    """The id of the league's last match when it was done."""
-    voided_after: int | None = None
-    """The same when it was voided."""
-    other_orders: dict[str, list[int]] | None = _json(dict[str, list[int]], default=None)
-    """By day: the order of the matches that it re-sorted, as it was before; or once void, as it made it."""
-
-    @property
-    def void(self) -> bool:
-        return self.voided_after is not None
-
-
 class Match(Model, table=True):
     __table_args__ = (
         Index("ix_match_of_people", "game", "day", sqlite_where=text("tournament_id IS NULL")),
@@ -243,26 +193,26 @@ class Match(Model, table=True):
     id: int = Field(default=None, primary_key=True)
     game: str = Field(index=True)
     day: str
-    players: list[int] = _json(list[int])
-    ranks: list[int] = _json(list[int])
-    scores: list[int] | None = _json(list[int], default=None)
-    forfeits: list[Forfeit] | None = _json(list[Forfeit], default=None)
+    players: list[int] = json_field(list[int])
+    ranks: list[int] = json_field(list[int])
+    scores: list[int] | None = json_field(list[int], default=None)
+    forfeits: list[Forfeit] | None = json_field(list[Forfeit], default=None)
     voided: bool = False
 
     # A game that the league refereed:
     layout_id: int | None = Field(default=None, foreign_key="layout.id")
-    deal: dict[str, Any] | None = _json(dict[str, Any], default=None)
+    deal: dict[str, Any] | None = json_field(dict[str, Any], default=None)
     events: bytes | None = None
     """MessagePack: the list of event codes."""
 
     # A tournament's game:
     tournament_id: int | None = Field(default=None, foreign_key="tournament.id", index=True)
     block: int | None = None
-    luck: list[int] | None = _json(list[int], default=None)
+    luck: list[int] | None = json_field(list[int], default=None)
     """As the worker measured it, so that a later model changes no result."""
 
     # People's games:
-    yardsticks: list[Belief | None] | None = _json(list[Belief | None], default=None)
+    yardsticks: list[Belief | None] | None = json_field(list[Belief | None], default=None)
     sheet_id: int | None = Field(default=None, foreign_key="sheet.id")
     sheet_label: str | None = None
     """What tells it from the day's other matches in that sheet: its number, time, round and table, tab-separated."""

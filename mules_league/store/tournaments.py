@@ -1,4 +1,4 @@
-"""Tournaments, with their plans, their entries, and the blocks that wait for their turn."""
+"""Tournaments, with their entries."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -8,11 +8,10 @@ from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.orm.attributes import flag_modified
 from sqlmodel import Session, col, select
 
-from mules_league.arena.plan import Stage
 from mules_league.errors import NotFoundError
 from mules_league.ratings.tally import Tally
 from mules_league.store.database import numbered
-from mules_league.store.tables import EarlyBlock, Entry, Incident, Kind, Match, PlanStage, Tournament
+from mules_league.store.tables import Entry, Incident, Kind, Match, Tournament
 
 INCIDENTS_KEPT = 5
 _COUNTS = col(Tournament.rated) & ~col(Tournament.voided)
@@ -85,32 +84,17 @@ def mark_fitted(session: Session) -> None:
     session.exec(update(Tournament).where(lagging).values(blocks_rated=Tournament.blocks_done))
 
 
-def add(session: Session, tournament: Tournament, plan: Sequence[Stage]) -> None:
+def add(session: Session, tournament: Tournament) -> None:
     session.add(tournament)
     session.flush()
     for game, bots in tournament.entrants.items():
         session.add_all(Entry(tournament_id=tournament.id, game=game, player_id=bot) for bot in set(bots))
-    extend_plan(session, tournament, plan)
 
 
 def remove(session: Session, tournament: Tournament) -> None:
-    """One that has no games."""
-    for table in (Entry, PlanStage):
-        session.exec(delete(table).filter_by(tournament_id=tournament.id))
+    """One that has no games, and no plan any more."""
+    session.exec(delete(Entry).filter_by(tournament_id=tournament.id))
     session.delete(tournament)
-
-
-def plan_of(session: Session, tournament: int) -> list[Stage]:
-    """Empty for one that finished before plans were stored."""
-    query = select(col(PlanStage.stage)).where(PlanStage.tournament_id == tournament).order_by(col(PlanStage.number))
-    return list(session.exec(query))
-
-
-def extend_plan(session: Session, tournament: Tournament, stages: Sequence[Stage]) -> None:
-    planned = session.exec(select(func.count()).where(col(PlanStage.tournament_id) == tournament.id)).one()
-    for number, stage in enumerate(stages, planned):
-        session.add(PlanStage(tournament_id=tournament.id, number=number, stage=stage))
-        tournament.games += stage.games(tournament.settings.seats)
 
 
 def entries(
@@ -153,22 +137,6 @@ def replace_tallies(session: Session, tournament: Tournament, tallies: Mapping[t
             session.exec(
                 row.on_conflict_do_update(["tournament_id", "game", "player_id"], set_={"tally": row.excluded.tally})
             )
-
-
-def early_blocks(session: Session, tournament: int) -> dict[int, int]:
-    """The games in each, by its number."""
-    query = select(EarlyBlock.number, EarlyBlock.games).where(EarlyBlock.tournament_id == tournament)
-    return dict(session.exec(query).all())
-
-
-def put_by(session: Session, block: EarlyBlock) -> None:
-    session.add(block)
-
-
-def take_early_block(session: Session, tournament: int, number: int) -> bytes:
-    block = session.get_one(EarlyBlock, (tournament, number))
-    session.delete(block)
-    return block.result
 
 
 def keep_incidents(session: Session, incidents: Sequence[Incident]) -> None:

@@ -15,9 +15,10 @@ from mules_league.errors import ConflictError, LeagueError, StoreError
 from mules_league.games import GAMES
 from mules_league.progress import Reporter
 from mules_league.sandbox.source import Source
-from mules_league.store import players, sources, tournaments
+from mules_league.store import plans, players, sources, tournaments
 from mules_league.store.database import Database, Session
-from mules_league.store.tables import EarlyBlock, Kind, Player, Tournament
+from mules_league.store.rare_tables import EarlyBlock
+from mules_league.store.tables import Kind, Player, Tournament
 from mules_league.text import counted
 from mules_league.tournament import bot_ratings, planning, scoring
 from mules_league.tournament.stopping import RESUME, Stopped, stop_requests
@@ -84,9 +85,9 @@ class Coordinator:
         self._conditions = {game: conditions_for(game, tournament.settings, sandboxed) for game in tournament.entrants}
         with self._database.read() as session:
             everyone = players.everyone(session)
-            self._plan = tournaments.plan_of(session, tournament.id)
+            self._plan = plans.of(session, tournament.id)
             self._benched = tournaments.benched(session, [tournament.id])
-            self._early = tournaments.early_blocks(session, tournament.id)
+            self._early = plans.early_blocks(session, tournament.id)
         if sum(stage.games(tournament.settings.seats) for stage in self._plan) != tournament.games:
             raise StoreError(f"The plan of tournament {tournament.id} is damaged. Void it, and start another.")
         self._bots = {bot: everyone[bot] for bots in tournament.entrants.values() for bot in bots}
@@ -141,6 +142,7 @@ class Coordinator:
                         return
         except LeagueError:
             with self._database.write() as session:  # a tournament that could not start leaves nothing behind
+                plans.remove(session, self._tournament.id)
                 tournaments.remove(session, tournaments.get(session, self._tournament.id))
             raise
         with self._database.write() as session:
@@ -199,7 +201,7 @@ class Coordinator:
             for number, arrived in self._queue.ready():
                 slot = next(self._to_store)
                 self._early.pop(number, None)
-                result = arrived[1] if arrived else tournaments.take_early_block(session, tournament.id, number)
+                result = arrived[1] if arrived else plans.take_early_block(session, tournament.id, number)
                 due.append((slot, _decode_result(result)))
                 if (games := games + slot.games) >= _GAMES_A_TRANSACTION:
                     break
@@ -208,7 +210,7 @@ class Coordinator:
                 scoring.add_blocks(session, tournament, due)
             if due and tournament.finished:  # in one transaction, so that a final never looks finished before it is
                 further = planning.next_round(session, tournament, self._plan)
-                tournaments.extend_plan(session, tournament, further)
+                plans.extend(session, tournament, further)
                 self._plan = self._plan + further
             if due and time.monotonic() > self._next_fit:
                 began = time.monotonic()
@@ -223,7 +225,7 @@ class Coordinator:
             if arrived:
                 games, result = arrived
                 block = EarlyBlock(tournament_id=self._tournament.id, number=number, games=games, result=result)
-                tournaments.put_by(session, block)
+                plans.put_by(session, block)
                 self._early[number], self._queue.waiting[number] = games, None
 
     def _refresh(self, session: Session) -> Tournament:

@@ -29,7 +29,7 @@ MOST_PROBLEMS = 10
 
 
 @dataclass
-class Sheet:
+class Reading:
     layout: str
     """Completes "The sheet is read as"."""
     tab: str | None
@@ -53,7 +53,7 @@ class Sheet:
         raise InputError("\n".join([*lines, "Nothing was imported. Correct the sheet and import it again."]))
 
 
-def read_sheet(path: Path, options: SheetOptions, known: Collection[str] = ()) -> Sheet:
+def read_sheet(path: Path, options: SheetOptions, known: Collection[str] = ()) -> Reading:
     """Raises InputError for a fault of the whole sheet, and lists those of single rows. `known` are players' keys."""
     grid = read_grid(path, HEADER_TESTS, tab=options.tab, encoding=options.encoding, aside=heads_standings)
     if grid is None:
@@ -73,12 +73,12 @@ class _Reader:
         self._layout = recognise(self._columns, self._rows, known)
         self._row_per_player = isinstance(self._layout, RowPerPlayer)
         self._occasions = Occasions(self._columns, self._rows, options, self._row_per_player)
-        self._sheet = Sheet(self._layout.description, grid.tab, grid.tabs, notes=self._notes)
+        self._sheet = Reading(self._layout.description, grid.tab, grid.tabs, notes=self._notes)
         self._tie_at = None if self._row_per_player else self._columns.one(Role.TIE)
         self._unplayed: list[int] = []
         self._spoilt: set[str] = set()
 
-    def read(self) -> Sheet:
+    def read(self) -> Reading:
         found = self._joined_drafts() if self._row_per_player else list(self._drafts())
         for draft in found:
             if draft.winner:
