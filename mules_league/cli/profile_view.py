@@ -17,14 +17,15 @@ _CURVE_WIDTH = 48
 
 def show(profile: Profile) -> None:
     say(label_of(profile.name, profile.version), "bold")
+    is_out = profile.status == "disqualified"
     if profile.status != "active":
         say(f"{profile.status.title()}.")
     if profile.versions:
         output.table(
-            ["Version", ">Added", ">Source", ">Games", *[f">{GAMES[game].title}" for game in profile.games_rated]],
+            ["Version", ">Added", ">Source", ">Rated games", *[f">{GAMES[game].title}" for game in profile.games_rated]],
             [
                 (
-                    f"{version.version}{' active' * version.active}",
+                    f"{version.version}{' active' * (version.active and not is_out)}",
                     version.added[:10],
                     (version.source_hash or "-")[:8],
                     f"{version.games:,}",
@@ -39,7 +40,7 @@ def show(profile: Profile) -> None:
     for part in profile.games:
         _game(part)
     if not profile.games:
-        say("\nNo games yet.")
+        say("\nIts games are void." if is_out else "\nNo games yet.")
     if profile.forfeits:
         say("\nLatest forfeits", "bold")
     for before, forfeit in zip([None, *profile.forfeits], profile.forfeits, strict=False):

@@ -10,11 +10,10 @@ from mules_league.cli.output import percent, say
 from mules_league.games import GAMES
 from mules_league.league import League
 from mules_league.reports.closeness import close_marks
-from mules_league.reports.standings import Standing, Standings
+from mules_league.reports.standings import LUCK_KEY, Standing, Standings
 from mules_league.text import counted
 
 GRID_BOTS = 10
-_LUCK = "The luck of the dice is taken out of each share and its interval; the plain share has it in."
 
 
 def show(league: League, standings: Standings, format: Format) -> None:
@@ -33,7 +32,7 @@ def show(league: League, standings: Standings, format: Format) -> None:
     for line in standings.explanations:
         output.note(line)
     if standings.luck_removed:
-        output.note(_LUCK)
+        output.note(LUCK_KEY)
 
 
 def _tables(standings: Standings) -> None:
@@ -67,7 +66,7 @@ def _tables(standings: Standings) -> None:
         say(standings.unfit_for_grades, "yellow")
     say("A share is the fraction of opponents outranked, a tie counting half.", "dim")
     if standings.luck_removed:
-        say(_LUCK, "dim")
+        say(LUCK_KEY, "dim")
     output.explain_too_close(standings)
     if any(row.benched for row in standings):
         say("A benched bot forfeits unplayed: it always timed out in the opening check, or was taken out.", "dim")

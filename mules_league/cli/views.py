@@ -72,6 +72,7 @@ def leaderboard(rows: list[LeaderboardRow]) -> None:
         say("An unrated bot has yet to play: `league run-tournament --top-up` places it.", "dim")
     if rows:
         say("The rating is mu − 3 sigma: a cautious estimate, which more games raise.", "dim")
+        say("The win share counts the real results, luck and all.", "dim")
     output.explain_too_close(rows)
 
 

@@ -17,6 +17,7 @@ from mules_league.store.tables import Kind, Player, Tournament
 from mules_league.text import counted
 from mules_league.tournament.round_robin import RoundRobin, unmet_pairs
 
+LUCK_KEY = "Shares and intervals have the luck of the dice taken out. Plain shares and head-to-head figures have it in."
 _POOLED = "This counts all rated games among these bots under these settings, each opponent weighing the same."
 _BY_THE_FIT = "A lower share can stand higher: a final's first places give its extra games their full weight."
 

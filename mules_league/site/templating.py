@@ -11,6 +11,7 @@ from markupsafe import Markup, escape
 from mules_league.games import GAMES
 from mules_league.games.record import result_in_words
 from mules_league.reports.closeness import CLOSE_KEY, close_marks
+from mules_league.reports.standings import LUCK_KEY
 from mules_league.reports.leaderboard import has_groups
 from mules_league.reports.records import MatchSummary
 from mules_league.site.charts import Scale
@@ -34,7 +35,7 @@ def _templates() -> Environment:
     templates.filters |= {"percent": "{:.1%}".format, "count": "{:,}".format, "figure": "{:z.2f}".format}
     templates.filters |= {"counted": counted, "isolated": isolated, "result": _result}
     templates.globals |= {"GAMES": GAMES, "has_groups": has_groups, "Scale": Scale, "MOST_COUNTED": MOST_COUNTED}
-    templates.globals |= {"CLOSE_KEY": CLOSE_KEY, "close_marks": close_marks}
+    templates.globals |= {"CLOSE_KEY": CLOSE_KEY, "LUCK_KEY": LUCK_KEY, "close_marks": close_marks}
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return templates
 
