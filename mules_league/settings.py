@@ -112,7 +112,7 @@ _GENERAL = {"game": Option("the game to play, or both", BOTH, _game_or_both)} | 
         ("seats", "players at a table", 2, MOST_SEATS),
         ("games", "games a table", 1, 10_000_000),
         ("time", "seconds of CPU per bot and game", 0.001, 3600),
-        ("load_time", "seconds of CPU to import a bot", 0.1, 3600),
+        ("load_time", "seconds to import a bot", 0.1, 3600),
         ("memory", "MB per bot", 16, 1_000_000),
     )
 }
