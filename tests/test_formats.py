@@ -56,7 +56,8 @@ def test_every_match_tournament_and_finished_standing_is_as_it_was(released):
         words = f"standings {number} --format csv"
         old, new = (list(csv.DictReader(io.StringIO(text))) for text in (SAID[words], released(*words.split()).out))
         assert only(new, old) == old
-    assert all(row in released.json("config") for row in json.loads(SAID["config --format json"]))
+    settings = {row["key"]: row["value"] for row in json.loads(SAID["config --format json"])}
+    assert {row["key"]: row["value"] for row in released.json("config") if row["key"] in settings} == settings
     assert [row["kind"] for row in released.json("tournaments")].count("challenger") == 1
     released("verify")
 

@@ -8,6 +8,7 @@ import measure_luck
 import numpy as np
 import pytest
 import train_luck
+from conftest import RANDOM
 from msgspec.structs import replace
 
 from mules_league.games import Roll, StubbornMules, StubbornMulesState
@@ -121,3 +122,12 @@ def test_the_weights_take_less_than_a_megabyte():
 def test_a_bot_imports_the_games_without_numpy():
     code = "import sys, mules_league.games; print('numpy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+def test_a_share_can_be_checked_from_the_exported_wins_and_luck(league):
+    league.field(a=RANDOM, b=RANDOM + "#")
+    standings = league.json("run-tournament", "--game", "stubborn-mules", "--games", 20, "--seed", 1)
+    seats = [(game, game["players"].index("a@1")) for game in league.records()]
+    earned = sum(game["scores"][seat] - game["luck"][seat] for game, seat in seats) / 20
+    (own,) = [row for row in standings if row["name"] == "a"]
+    assert own["share"] == pytest.approx(earned) != own["plain_share"]

@@ -10,13 +10,10 @@ from mules_league.arena.referee import Chooser, referee
 from mules_league.arena.sandboxed_bot import Usage, seated
 from mules_league.arena.seeds import draws
 from mules_league.games.protocol import shuffled
-from mules_league.games.record import Reason, Record
+from mules_league.games.record import LUCK_UNITS, Reason, Record
 from mules_league.sandbox.launcher import Launcher
 from mules_league.sandbox.wire import Conditions, Fault
 from mules_league.settings import Settings
-
-LUCK_UNITS = 10_000
-"""Luck is kept in whole parts of a win, so that its sums do not depend on their order."""
 
 
 def conditions_for(game: str, settings: Settings, sandboxed: bool, seats: int | None = None) -> Conditions:

@@ -22,7 +22,13 @@ def show(profile: Profile) -> None:
         say(f"{profile.status.title()}.")
     if profile.versions:
         output.table(
-            ["Version", ">Added", ">Source", ">Rated games", *[f">{GAMES[game].title}" for game in profile.games_rated]],
+            [
+                "Version",
+                ">Added",
+                ">Source",
+                ">Rated games",
+                *[f">{GAMES[game].title}" for game in profile.games_rated],
+            ],
             [
                 (
                     f"{version.version}{' active' * (version.active and not is_out)}",

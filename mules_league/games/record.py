@@ -11,6 +11,8 @@ from msgspec import Struct, msgpack
 
 from mules_league.games.protocol import Rules, State, ranks_of
 
+LUCK_UNITS = 10_000
+"""Luck is kept in whole parts of a win, so that its sums do not depend on their order."""
 _decode_codes = msgpack.Decoder(list[int]).decode
 
 
@@ -100,3 +102,7 @@ def replay(rules: Rules, deal: Mapping[str, Any], codes: Sequence[int]) -> State
     for code in codes:
         state.apply(events[code])
     return state
+
+
+def luck_in_wins(luck: Sequence[int] | None) -> list[float] | None:
+    return [part / LUCK_UNITS for part in luck] if luck else None

@@ -8,12 +8,12 @@ from heapq import nlargest
 from statistics import fmean
 from typing import NamedTuple
 
-from mules_league.arena.block import LUCK_UNITS, conditions_for
+from mules_league.arena.block import conditions_for
 from mules_league.arena.rerun import Rerun, rerun
 from mules_league.errors import InputError, NotFoundError
 from mules_league.games import State
 from mules_league.games.analysis import Decision, decisions_of, judge_for, states_of, win_of
-from mules_league.games.record import result_in_words
+from mules_league.games.record import luck_in_wins, result_in_words
 from mules_league.progress import Reporter
 from mules_league.reports.replay import check_event, checked_replay, replay_of
 from mules_league.store import matches, players, sources, tournaments
@@ -153,7 +153,7 @@ def analyse_match(game: StoredGame) -> MatchAnalysis:
 
 def _dice(game: StoredGame, chances: list[list[float]]) -> list[float] | None:
     if game.match.luck:
-        return [part / LUCK_UNITS for part in game.match.luck]
+        return luck_in_wins(game.match.luck)
     if model := game.rules.luck_model():
         return model.luck([game.record])[0]
     throws = [event for event, state in enumerate(game.states[:-1]) if state.to_move is None]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from mules_league.games import GAMES
-from mules_league.games.record import Forfeit, result_in_words
+from mules_league.games.record import Forfeit, luck_in_wins, result_in_words
 from mules_league.store import matches, players, tournaments
 from mules_league.store.database import Session
 from mules_league.store.tables import Match
@@ -31,11 +31,13 @@ class MatchSummary(Struct):
         return f"VOID {words}" if self.void else words
 
 
-class MatchRecord(MatchSummary):
+class MatchRecord(MatchSummary, omit_defaults=True):
     """With all that it takes to replay the match. One that was entered as a result has no set-up and no events."""
 
     setup: dict[str, Any] | None
     events: list[str]
+    luck: list[float] | None = None
+    """By seat, in wins, if it was measured."""
 
 
 class SheetRow(NamedTuple):
@@ -68,7 +70,7 @@ class Records:
             rules, record = self._reader.rules(match), self._reader.record(match)
             events = rules.events
             setup, notation = rules.options | record.deal, [events[code].notation for code in record.codes]
-        return MatchRecord(*self._summary_fields(match), setup, notation)  # type: ignore[call-arg]
+        return MatchRecord(*self._summary_fields(match), setup, notation, luck_in_wins(match.luck))  # type: ignore[call-arg]
 
     def sheet_rows(self, match: Match) -> Iterator[SheetRow]:
         # After a forfeit the ranks are the result, and the scores would contradict them.

@@ -8,12 +8,13 @@ from pathlib import Path
 
 from msgspec import msgpack
 
-from mules_league.arena.block import LUCK_UNITS, Block, BlockResult, Played
+from mules_league.arena.block import Block, BlockResult, Played
 from mules_league.bots import HOUSE, house_strengths
 from mules_league.entry.files import default_name, read_source
 from mules_league.entry.trial import try_out
 from mules_league.errors import InputError
 from mules_league.games import GAMES
+from mules_league.games.record import LUCK_UNITS
 from mules_league.names import split_version
 from mules_league.progress import Reporter
 from mules_league.ratings.counting import duel

@@ -9,9 +9,9 @@ from itertools import groupby
 from operator import attrgetter
 from statistics import mode
 
-from mules_league.arena.block import LUCK_UNITS, BlockResult
+from mules_league.arena.block import BlockResult
 from mules_league.arena.plan import Slot
-from mules_league.games.record import Forfeit
+from mules_league.games.record import Forfeit, luck_in_wins
 from mules_league.progress import Reporter
 from mules_league.ratings.counting import PairSums, Result, count_block
 from mules_league.ratings.tally import Tally
@@ -89,7 +89,7 @@ def result_of(
     seated: Sequence[int], ranks: Sequence[int], forfeits: Sequence[Forfeit] | None, luck: Sequence[int] | None
 ) -> Result:
     forfeited = [forfeit.seat for forfeit in forfeits] if forfeits else ()
-    return Result(seated, ranks, forfeited, luck and [part / LUCK_UNITS for part in luck])
+    return Result(seated, ranks, forfeited, luck_in_wins(luck))
 
 
 def recount(games: Iterable[Match], disqualified: set[int]) -> Sums:
