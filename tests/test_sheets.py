@@ -384,3 +384,14 @@ def test_any_table_can_be_read_as_rows_of_text():
     path = write("class.csv", "Class of 2026\n\nName;ID\nAnn;007\nBob\n")
     grid = read_grid(path, [lambda cells, below: "ID" in cells])
     assert (grid.header, grid.rows) == ((3, ["Name", "ID"]), [(4, ["Ann", "007"]), (5, ["Bob", ""])])
+
+
+@pytest.mark.parametrize("result", ["v", "vs.", "Postponed"])
+def test_a_fixture_that_was_not_played_is_left_out(result):
+    assert read(f"Date,Home,Score,Away / @,Ann,4-1,Bob / @,Bob,{result},Cy") == "Ann (4) > Bob (1)"
+    assert "Line 2" in refusal(f"Date,Player 1,Score 1,Player 2,Score 2,Result / @,Ann,4,Bob,1,{result}")
+
+
+@pytest.mark.parametrize("heading", ["Reported by", "Confirmed by", "Witness"])
+def test_whoever_vouches_for_a_result_need_not_have_played(heading):
+    assert read(f"Date,Winner,Loser,{heading} / @,Ann,Bob,Cy / @,Cy,Bob,Ann") == "Ann > Bob; Cy > Bob"

@@ -99,7 +99,7 @@ _FIGURES = _words(
 _OTHERS = _words(
     """note notes comment comments remarks location venue host week month season year duration length entry buy price
     amount email address seat seats board track attendance margin night evening session event weekday end unnamed
-    referee scorer dealer recorded entered submitted by"""
+    referee scorer dealer witness recorded entered submitted reported confirmed verified by"""
 )
 
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
+
 from mules_league.club.sheets.columns import Columns, is_absent, marks_a_tie
-from mules_league.club.sheets.drafts import Seat
+from mules_league.club.sheets.drafts import NOT_PLAYED, Seat
 from mules_league.club.sheets.headings import LOSER, Role, place_of, read_heading
 from mules_league.club.sheets.layouts.sides import Side, share_out
 from mules_league.club.sheets.rows import Row
@@ -12,6 +14,7 @@ from mules_league.games.protocol import ranks_of
 from mules_league.names import key_of
 
 _UNPLACED = (place_of(LOSER) or 0) - 1
+_NO_RESULT = re.compile(rf"vs?\.?|{NOT_PLAYED.pattern}")
 _OUTCOMES = {"w": "W", "win": "W", "won": "W", "l": "L", "loss": "L", "lost": "L", "d": "D"}
 
 
@@ -48,7 +51,7 @@ class Pairs:
         if len(set(map(key_of, winners))) > 1:
             raise InputError(f"The winner is given as {winners[0][:40]!r}, but the result as {winners[1][:40]!r}.")
         if all(seat.score is seat.rank is None for seat in seats):
-            if not winners and not marks_a_tie(row.text(self._tie)):  # a pairing that is still to be played
+            if all(map(_NO_RESULT.fullmatch, winners)) and not marks_a_tie(row.text(self._tie)):  # only a pairing
                 return [], ""
             if len(self._placed) > 1:
                 self._rank_by_places(row, seats)
