@@ -370,3 +370,75 @@ def test_a_sheet_that_the_last_release_imported_is_known_and_can_be_edited_and_v
     assert club.leaderboard(people=True) == before
     club.void(import_=1)
     assert len(winners(club)) == 2
+
+
+def save(path, **tabs):
+    book = openpyxl.Workbook()
+    for tab, rows in tabs.items():
+        sheet = book.create_sheet(tab)
+        for row in ["Date Winner Loser", *rows]:
+            sheet.append(row.replace("@", DAYS[0]).split())
+    book.save(path)
+    return path
+
+
+def test_a_new_tab_is_not_taken_for_one_that_was_renamed(club):
+    club.import_sheet(save("club.xlsx", Results=["@ Ann Bob"]), game=RMR)
+    save("club.xlsx", Autumn=["@ Ann Bob"], Winter=["2026-12-06 Bob Ann"])
+    assert [club.import_sheet("club.xlsx", game=RMR, sheet=tab).added for tab in ("Winter", "Autumn")] == [1, 0]
+    assert winners(club) == ["Ann", "Bob"]
+
+
+def test_the_tabs_of_a_renamed_workbook_keep_their_own_matches(club):
+    tabs = {"Early": ["@ Ann Bob", "@ Cy Ann"], "Late": ["@ Ann Bob"]}
+    for tab in tabs:
+        club.import_sheet(save("a.xlsx", **tabs), game=RMR, sheet=tab, separate=True)
+    Path("a.xlsx").rename("b.xlsx")
+    assert [club.import_sheet("b.xlsx", game=RMR, sheet=tab).added for tab in ("Late", "Early")] == [0, 0]
+    assert winners(club) == ["Ann", "Cy", "Ann"]
+
+
+def test_an_evening_that_ends_like_an_old_one_is_no_copy_unless_that_was_imported_last(club):
+    evening = "Date,Winner,Loser / {0},Ann,Bob / {0},Bob,Ann"
+    bring(club, "1.csv", evening.format(DAYS[0]))
+    bring(club, "2.csv", f"Date,Winner,Loser / {DAYS[1]},Bob,Ann / {DAYS[1]},Bob,Ann")
+    assert bring(club, "3.csv", evening.format(DAYS[2])).added == 2
+    with pytest.raises(ConflictError, match=r"lacks 2 matches.\n  Match 5"):
+        bring(club, "3 mended.csv", evening.format("2026-09-28"))
+
+
+def test_a_typing_mistake_that_was_voided_does_not_swallow_a_row(club):
+    club.record(RMR, "Ann", "Bob", date=DAYS[0]), club.void(1), club.record(RMR, "Bob", "Ann", date=DAYS[0])
+    bring(club, "a.csv", "Date,Winner,Loser / @,Bob,Ann / @,Ann,Bob")
+    assert winners(club) == ["Bob", "Ann"]
+
+
+def test_a_row_that_stays_void_is_remarked_on(club):
+    bring(club, "a.csv", "Date,Winner,Loser / @,Bob,Ann / @,Ann,Bob"), club.void(2)
+    [note] = club.import_sheet("a.csv", game=RMR).notes
+    assert "line 3 is match 2" in note
+    assert winners(club) == ["Bob"]
+
+
+def test_a_separate_sheet_does_not_count_a_typed_game_twice(club):
+    bring(club, "early.csv", "Date,Winner,Loser / @,Ann,Bob")
+    club.record(RMR, "Cy", "Di", date=DAYS[0])
+    bring(club, "late.csv", "Date,Winner,Loser / @,Ann,Bob / @,Cy,Di", separate=True)
+    assert winners(club) == ["Ann", "Ann", "Cy"]
+
+
+def test_correcting_a_leavers_last_game_does_not_bring_them_back(club):
+    bring(club, "a.csv", "Date,Ann,Rob / @,4,0"), club.retire("Ann")
+    bring(club, "a.csv", "Date,Ann,Robert / @,4,0", edited="replace")
+    assert [row.label for row in club.leaderboard(people=True)] == ["Robert"]
+    bring(club, "a.csv", f"Date,Ann,Robert / @,4,0 / {DAYS[1]},4,0")
+    assert [row.label for row in club.leaderboard(people=True)] == ["Ann", "Robert"]
+
+
+def test_two_new_orders_of_one_day_are_undone_from_the_last(club):
+    for rows in ("@,Ann,Bob / @,Bob,Ann", "@,Bob,Ann / @,Ann,Bob", "@,Ann,Bob / @,Bob,Ann"):
+        bring(club, "a.csv", f"Date,Winner,Loser / {rows}")
+    with pytest.raises(ConflictError, match="Import 3"):
+        club.void(import_=2)
+    club.void(import_=3), club.void(import_=2)
+    assert winners(club) == ["Ann", "Bob"]

@@ -65,19 +65,17 @@ class Importer:
     def run(self, edited: Edited | None, *, separate: bool, dry_run: bool) -> Imported:
         """`edited` says what becomes of matches that the sheet no longer has. Without it, they stop the import.
 
-        A `separate` sheet is compared only with what came from its own path and tab.
+        A `separate` sheet is compared only with typed games, and with what came from its own path and tab.
         """
         stored = sorted(self._stored.values(), key=attrgetter("day", "position", "id"))
-        compared = [self._summary(match) for match in stored if not separate or self._is_here(match.sheet_id)]
+        compared = [self._summary(match) for match in stored if not (separate and self._is_another(match.sheet_id))]
         found = reconcile(self._rows, compared, self._sheets)
         new = self._columns(found.new)
         self._sheet.refuse_problems()
         if found.missing and edited is None:
             raise self._question(found)
         replaced = [match.number for match in found.missing] if edited == "replace" else []
-        today = date.today().isoformat()
-        if early := next((row for row in found.new if row.day > today), None):
-            self._notes.append(f"Line {self._sheet.results[early.number].line}: {early.day} is in the future.")
+        self._remark_on(found)
         continued = any(match.sheet for match in [*found.known.values(), *found.missing])
         number = None if dry_run else self._store(found, new, replaced)
         return Imported(
@@ -92,17 +90,32 @@ class Importer:
             notes=[*self._notes, *self._roster.remarks()],
         )
 
+    def _remark_on(self, found: Reconciled) -> None:
+        today = date.today().isoformat()
+        if early := next((row for row in found.new if row.day > today), None):
+            self._notes.append(f"Line {self._line(early)}: {early.day} is in the future.")
+        if void := [row for row, match in found.known.items() if match.void]:
+            self._notes.append(
+                f"{counted(len(void), 'row')} left out as void in the league: "
+                f"line {self._line(void[0])} is match {found.known[void[0]].number}."
+            )
+
+    def _line(self, row: Summary) -> int:
+        return self._sheet.results[row.number].line
+
     def _whereabouts(self, earlier: Sheet) -> Whereabouts:
-        path = ast.literal_eval(earlier.path or "''")
+        path, tabs = ast.literal_eval(earlier.path or "''"), self._sheet.tabs
+        if path and earlier.tab != self._sheet.tab and earlier.tab in tabs:  # under any name that the workbook had
+            return Whereabouts.ANOTHER_TAB
         if path != str(self._path):
             return Whereabouts.GONE if path and not os.path.exists(path) else Whereabouts.ELSEWHERE
-        if earlier.tab is None and len(self._sheet.tabs) > 1:  # imported before tabs were noted
-            return Whereabouts.ELSEWHERE
-        is_another = earlier.tab != self._sheet.tab and earlier.tab in self._sheet.tabs
-        return Whereabouts.ANOTHER_TAB if is_another else Whereabouts.HERE
+        if earlier.tab == self._sheet.tab or len(tabs) < 2:
+            return Whereabouts.HERE
+        # Any of the tabs may be that one: it was renamed, or imported before tabs were noted.
+        return Whereabouts.GONE if earlier.tab else Whereabouts.ELSEWHERE
 
-    def _is_here(self, sheet: int | None) -> bool:
-        return sheet is not None and self._sheets[sheet] is Whereabouts.HERE
+    def _is_another(self, sheet: int | None) -> bool:
+        return sheet is not None and self._sheets[sheet] is not Whereabouts.HERE
 
     def _summary(self, match: tables.Match) -> Summary:
         keys = [self._roster.by_id[player].key for player in match.players]
@@ -126,7 +139,7 @@ class Importer:
 
     def _question(self, found: Reconciled) -> ConflictError:
         lacks = f"it lacks {counted(len(found.missing), 'match', 'matches')}"
-        is_sure = all(self._is_here(match.sheet) for match in found.missing)
+        is_sure = all(match.sheet and not self._is_another(match.sheet) for match in found.missing)
         what = "looks like an edited sheet" if is_sure else "may be an edited copy of results that the league has"
         lines = [f"This {what}: {lacks}."]
         for missing in found.missing[:MOST_PROBLEMS]:
@@ -140,14 +153,16 @@ class Importer:
             nearest = sorted(found.new, key=lambda row: row.day not in days)[:MOST_PROBLEMS]
             lines += [f"It has {counted(len(found.new), 'new one')}.", *[f"  {self._told(row)}" for row in nearest]]
         lines.append(
-            "Nothing was imported. If the matches that it lacks were mistakes, pass `--edited replace` to void them. "
-            "If they were played, pass `--edited add` to keep them."
+            "Nothing was imported. If the sheet corrects or drops the matches that it lacks, pass `--edited replace` "
+            "to void them. If they are other games, pass `--edited add` to keep them."
+            + " If only some are wrong, `league void` those first."
+            * (len(found.missing) > 1)
         )
-        if shared := [row for row, match in found.known.items() if not self._is_here(match.sheet)]:
+        if shared := [row for row, match in found.known.items() if self._is_another(match.sheet)]:
             lines.append(
                 f"Either way, {counted(len(shared), 'row')} would not be added, as the league has the same result from "
-                f"elsewhere (line {self._sheet.results[shared[0].number].line}). If all its games are other games, "
-                "pass `--separate` instead."
+                f"another sheet (line {self._line(shared[0])}). If the two sheets have no game in "
+                "common, pass `--separate` instead."
             )
         return ConflictError("\n".join(lines))
 
@@ -162,7 +177,7 @@ class Importer:
             file, tab = str(self._path).encode(errors="replace").decode(), self._sheet.tab
             this = Import(file=file, tab=tab, time=players.now(), last=last, other_orders=resorted)
             number = imports.add(session, this)
-        self._roster.save(new.values())
+        self._roster.save(new.values(), may_be_corrections=True)
         self._update_known(found, sheet)
         gone = {"voided": True, "withdrawn": True, "replaced_by": number, "sheet_id": sheet}
         people.set_each(session, [{"number": match, **gone} for match in replaced])

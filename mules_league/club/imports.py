@@ -51,6 +51,7 @@ def void_import(session: Session, number: int, void: bool, reporter: Reporter) -
         added_in_vain = match.import_id is not None and every[match.import_id].void
         return added_in_vain or (match.replaced_by is not None and not every[match.replaced_by].void)
 
+    _refuse_later_orders(this, list(every.values()))
     touched = imports.touched_by(session, number)
     # A match that was voided by its own number stays so.
     changed = [match for match in touched if match.withdrawn == match.voided != is_out(match)]
@@ -73,6 +74,16 @@ def _swap_orders(session: Session, this: Import) -> list[Match]:
         people.put_in_order(session, [[next(turns) if match.id in moved else match.id for match in days[day]]])
     this.other_orders = left
     return [match for day in days.values() for match in day]
+
+
+def _refuse_later_orders(this: Import, every: Sequence[Import]) -> None:
+    for later in reversed(every):
+        days = set(this.other_orders or ()).intersection(later.other_orders or ())
+        if days and later.id > this.id and not later.void:
+            raise ConflictError(
+                f"Import {later.id} has since put the games of {min(days)} in yet another order. "
+                f"Take it out first, with `league void --import {later.id}`."
+            )
 
 
 def _refuse_later_imports(this: Import, out_since: int, touched: Sequence[Match], every: Sequence[Import]) -> None:

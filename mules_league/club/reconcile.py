@@ -43,7 +43,7 @@ class Whereabouts(Enum):
     ANOTHER_TAB = auto()
     ELSEWHERE = auto()
     GONE = auto()
-    """Its file is no longer there, so this one may be it under a new name."""
+    """Its file or its tab is no longer there, so this one may be it under a new name."""
 
 
 @dataclass
@@ -67,7 +67,8 @@ def reconcile(rows: Sequence[Summary], stored: Sequence[Summary], sheets: Mappin
     labels = _labels(rows)
     apart = {s for s in earlier if sheets[s] is Whereabouts.ANOTHER_TAB or _differ(labels, _labels(earlier[s]))}
 
-    comparable = [match for match in stored if match.sheet not in apart]
+    # A typed match that is void was a slip at the keyboard, and says nothing of any row.
+    comparable = [match for match in stored if match.sheet not in apart and (match.sheet or not match.void)]
     known = _pair(rows, [match for match in comparable if match.sheet in here])
     known |= _pair([row for row in rows if row not in known], [m for m in comparable if m.sheet not in here])
     new = [row for row in rows if row not in known]
@@ -114,6 +115,8 @@ class _Likeness:
         self._results = Counter(map(_dated_result, new))
         next_numbers = {(match.day, _match_number(match) + 1) for match in stored if match.label}
         self._numbers_go_on = any((row.day, _match_number(row)) in next_numbers for row in new[:1])
+        imported = [match for match in stored if match.sheet]
+        self._day_last_imported = max(imported, key=attrgetter("number")).day if imported else ""
 
     def overlaps(self, matches: list[Summary], where: Whereabouts) -> bool:
         """Whether both have a game on the same day, unless these are plainly other matches."""
@@ -133,6 +136,8 @@ class _Likeness:
             return False
         if len(matches) == 1 and where is Whereabouts.ELSEWHERE and matches[0].day < start[0].day:
             return False  # one like result at a later meeting is no sign of a copy
+        if matches[0].day == matches[-1].day < self._day_last_imported < start[0].day:
+            return False  # in a small club, some old evening is bound to have ended like this one
         same = _result if start[0].game in {match.game for match in matches} else _outcome
         return Counter(map(same, matches)) == Counter(map(same, start))
 

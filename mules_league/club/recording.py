@@ -44,7 +44,7 @@ def record(
     day = people.of_days(session, [result.day], list(GAMES))[result.day]
     corrected = None if new_game else _corrected(day, result.game, set(row["players"]))
     row["position"] = day[-1].position if day else 0
-    roster.save([row], corrected=corrected is not None)
+    roster.save([row], may_be_corrections=corrected is not None)
     matches.add(session, [row])
     people.review_returns(session)
     if corrected:

@@ -1,5 +1,6 @@
 """Turning the names in a result into the league's players, and adding those who are new."""
 
+import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
@@ -132,15 +133,19 @@ class Roster:
             self._bots[name] = self._bot(name, rated)
         return self._bots[name]
 
-    def save(self, new_matches: Iterable[matches.Columns], *, corrected: bool = False) -> None:
-        """Before these matches are stored. Whoever retired is back, unless the match is an old or a `corrected` one."""
+    def save(self, new_matches: Iterable[matches.Columns], *, may_be_corrections: bool) -> None:
+        """Before these matches are stored. Whoever retired is back, unless the matches are older than their last.
+
+        Where they `may_be_corrections`, it takes a later day.
+        """
         people.add(self._session, [member._asdict() | {"added": players.now()} for member in self._new])
         latest: dict[int, str] = {}
-        for match in () if corrected else new_matches:
+        for match in new_matches:
             for member in map(self.by_id.__getitem__, match["players"]):
                 if not member.active and not member.version:
                     latest[member.id] = max(match["day"], latest.get(member.id, ""))
-        back = [person for person, day in latest.items() if day >= people.last_day(self._session, person)]
+        is_recent = operator.gt if may_be_corrections else operator.ge
+        back = [person for person, day in latest.items() if is_recent(day, people.last_day(self._session, person))]
         people.bring_back(self._session, back)
         self._returned = [self.by_id[person].name for person in back]
 
