@@ -33,7 +33,7 @@ class Book:
         rng, tab = self.rng, self.rng.choice(list(self.tabs))
         rows, (day, scores) = self.tabs[tab], self.row(tab)
         at = rng.randrange(len(rows))
-        kind = rng.choice(["add", "add", "correct", "delete", "sort", "name", "date", "rename"])
+        kind = rng.choice(["add", "add", "correct", "delete", "sort", "name", "date", "rename", "repeat", "evening"])
         if kind == "add":
             rows.insert(rng.randint(0, len(rows)), (day, scores))
         elif kind == "correct":
@@ -46,9 +46,13 @@ class Book:
             self.names[rng.randrange(3)] += "y"
         elif kind == "date":
             rows[at] = day, rows[at][1]
+        elif kind == "evening":
+            rows[:] = [(day if own == rows[at][0] else own, result) for own, result in rows]
+        elif kind == "repeat":
+            rows.insert(at, rows[at])
         elif kind == "rename":
             self.file += 1
-        return kind in ("add", "sort", "rename")
+        return kind in ("add", "repeat", "sort", "rename")
 
     def played(self, tab):
         rows = sorted(self.tabs[tab], key=lambda row: row[0])
@@ -81,6 +85,8 @@ def test_after_any_edits_the_rule_gives_the_final_sheet_or_asks():
         rows = [summary(100 + number, *row) for number, row in enumerate(book.played("2026"))]
         found = reconcile(rows, stored, {1: Whereabouts.GONE if book.file else Whereabouts.HERE})
         assert not (harmless and found.missing), seed
+        if book.file and {row.day for row in rows}.isdisjoint(match.day for match in stored) and not found.missing:
+            continue  # a new name, new dates and other results: nothing tells this from the next evening's file
         asked += bool(found.missing)
         # Whatever it names as missing is all that has to go.
         gone = {match.number for match in found.missing}
@@ -105,10 +111,14 @@ def test_a_league_follows_a_workbook_through_random_edits_or_asks_and_changes_no
         for tab in book.tabs:
             before = held(club)
             try:
-                club.import_sheet(path, game=RMR, sheet=tab)
+                done = club.import_sheet(path, game=RMR, sheet=tab)
             except ConflictError:
                 assert held(club) == before
-                club.import_sheet(path, game=RMR, sheet=tab, edited="replace")
+                done = club.import_sheet(path, game=RMR, sheet=tab, edited="replace")
+            if done.number:
+                club.void(import_=done.number)
+                assert held(club) == before
+                club.void(import_=done.number, undo=True)
         assert held(club) == [match for tab in book.tabs for match in book.played(tab)]
         book.edit(), book.edit()
     fresh = League("fresh")
@@ -442,3 +452,11 @@ def test_two_new_orders_of_one_day_are_undone_from_the_last(club):
         club.void(import_=2)
     club.void(import_=3), club.void(import_=2)
     assert winners(club) == ["Ann", "Bob"]
+
+
+@pytest.mark.parametrize("corrected", ["Ann,Bob,Cy / @,1,4,0", "Ann,Bob,Cyril / @,4,1,0"])
+def test_correcting_a_row_leaves_that_evenings_typed_games_alone(club, corrected):
+    club.record(RMR, "Bob", "Ann", date=DAYS[0])
+    bring(club, "a.csv", "Date,Ann,Bob,Cy / @,4,1,0", edited="add")
+    assert bring(club, "a.csv", f"Date,{corrected}", edited="replace").replaced == 1
+    assert [len(match.players) for match in club.export()] == [2, 3]

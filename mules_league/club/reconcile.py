@@ -85,7 +85,8 @@ def reconcile(rows: Sequence[Summary], stored: Sequence[Summary], sheets: Mappin
     answered = set(known.values())
     spare = [match for match in stored if not match.void and match not in answered]
     missing = [match for match in spare if match.sheet in versions]
-    return Reconciled(known, new, missing + _retyped(new, [match for match in spare if match.sheet is None]))
+    typed = [match for match in spare if match.sheet is None]
+    return Reconciled(known, new, missing + _retyped(new, typed, missing))
 
 
 def _labels(sheet: Iterable[Summary]) -> list[list[str]]:
@@ -142,20 +143,24 @@ class _Likeness:
         return Counter(map(same, matches)) == Counter(map(same, start))
 
 
-def _retyped(new: Sequence[Summary], typed: Sequence[Summary]) -> list[Summary]:
-    """Typed matches that a new row may be another account of: with its players, or else with these but for one."""
-    pairs = _pair_by(lambda one: (one.game, one.day, one.players), new, typed)
-    found = list(pairs.values())
-    left: defaultdict[tuple[str, str], list[Summary]] = defaultdict(list)
-    for match in sorted(set(typed) - set(found), key=attrgetter("number")):
-        left[match.game, match.day].append(match)
+def _retyped(new: Sequence[Summary], typed: Sequence[Summary], missing: Sequence[Summary]) -> list[Summary]:
+    """Typed matches that a new row may be another account of: with its players, or else with these but for one.
+
+    A row is an account of one match, and sooner of one that is `missing` from its own sheet.
+    """
+    days = {match.day for match in typed}
+    matches = [*(match for match in missing if match.day in days), *typed]
+    pairs = _pair_by(lambda one: (one.game, one.day, one.players), new, matches)
+    found = set(pairs.values())
+    by_day: defaultdict[tuple[str, str], list[Summary]] = defaultdict(list)
+    for match in matches:
+        by_day[match.game, match.day].append(match)
     for row in new:
-        for match in () if row in pairs else left[row.game, row.day]:
-            if _differ_by_a_name(row, match):
-                found.append(match)
-                left[row.game, row.day].remove(match)
+        for match in () if row in pairs else by_day[row.game, row.day]:
+            if match not in found and _differ_by_a_name(row, match):
+                found.add(match)
                 break
-    return found
+    return [match for match in typed if match in found]
 
 
 def _differ_by_a_name(one: Summary, other: Summary) -> bool:
