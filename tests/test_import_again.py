@@ -33,7 +33,7 @@ class Book:
         rng, tab = self.rng, self.rng.choice(list(self.tabs))
         rows, (day, scores) = self.tabs[tab], self.row(tab)
         at = rng.randrange(len(rows))
-        kind = rng.choice(["add", "add", "correct", "delete", "sort", "name", "date", "rename"])
+        kind = rng.choice(["add", "add", "correct", "delete", "sort", "name", "date", "rename", "repeat", "evening"])
         if kind == "add":
             rows.insert(rng.randint(0, len(rows)), (day, scores))
         elif kind == "correct":
@@ -46,9 +46,13 @@ class Book:
             self.names[rng.randrange(3)] += "y"
         elif kind == "date":
             rows[at] = day, rows[at][1]
+        elif kind == "evening":
+            rows[:] = [(day if own == rows[at][0] else own, result) for own, result in rows]
+        elif kind == "repeat":
+            rows.insert(at, rows[at])
         elif kind == "rename":
             self.file += 1
-        return kind in ("add", "sort", "rename")
+        return kind in ("add", "repeat", "sort", "rename")
 
     def played(self, tab):
         rows = sorted(self.tabs[tab], key=lambda row: row[0])
@@ -81,6 +85,8 @@ def test_after_any_edits_the_rule_gives_the_final_sheet_or_asks():
         rows = [summary(100 + number, *row) for number, row in enumerate(book.played("2026"))]
         found = reconcile(rows, stored, {1: Whereabouts.GONE if book.file else Whereabouts.HERE})
         assert not (harmless and found.missing), seed
+        if book.file and {row.day for row in rows}.isdisjoint(match.day for match in stored) and not found.missing:
+            continue  # a new name, new dates and other results: nothing tells this from the next evening's file
         asked += bool(found.missing)
         # Whatever it names as missing is all that has to go.
         gone = {match.number for match in found.missing}
@@ -105,10 +111,14 @@ def test_a_league_follows_a_workbook_through_random_edits_or_asks_and_changes_no
         for tab in book.tabs:
             before = held(club)
             try:
-                club.import_sheet(path, game=RMR, sheet=tab)
+                done = club.import_sheet(path, game=RMR, sheet=tab)
             except ConflictError:
                 assert held(club) == before
-                club.import_sheet(path, game=RMR, sheet=tab, edited="replace")
+                done = club.import_sheet(path, game=RMR, sheet=tab, edited="replace")
+            if done.number:
+                club.void(import_=done.number)
+                assert held(club) == before
+                club.void(import_=done.number, undo=True)
         assert held(club) == [match for tab in book.tabs for match in book.played(tab)]
         book.edit(), book.edit()
     fresh = League("fresh")
@@ -370,3 +380,83 @@ def test_a_sheet_that_the_last_release_imported_is_known_and_can_be_edited_and_v
     assert club.leaderboard(people=True) == before
     club.void(import_=1)
     assert len(winners(club)) == 2
+
+
+def save(path, **tabs):
+    book = openpyxl.Workbook()
+    for tab, rows in tabs.items():
+        sheet = book.create_sheet(tab)
+        for row in ["Date Winner Loser", *rows]:
+            sheet.append(row.replace("@", DAYS[0]).split())
+    book.save(path)
+    return path
+
+
+def test_a_new_tab_is_not_taken_for_one_that_was_renamed(club):
+    club.import_sheet(save("club.xlsx", Results=["@ Ann Bob"]), game=RMR)
+    save("club.xlsx", Autumn=["@ Ann Bob"], Winter=["2026-12-06 Bob Ann"])
+    assert [club.import_sheet("club.xlsx", game=RMR, sheet=tab).added for tab in ("Winter", "Autumn")] == [1, 0]
+    assert winners(club) == ["Ann", "Bob"]
+
+
+def test_the_tabs_of_a_renamed_workbook_keep_their_own_matches(club):
+    tabs = {"Early": ["@ Ann Bob", "@ Cy Ann"], "Late": ["@ Ann Bob"]}
+    for tab in tabs:
+        club.import_sheet(save("a.xlsx", **tabs), game=RMR, sheet=tab, separate=True)
+    Path("a.xlsx").rename("b.xlsx")
+    assert [club.import_sheet("b.xlsx", game=RMR, sheet=tab).added for tab in ("Late", "Early")] == [0, 0]
+    assert winners(club) == ["Ann", "Cy", "Ann"]
+
+
+def test_an_evening_that_ends_like_an_old_one_is_no_copy_unless_that_was_imported_last(club):
+    evening = "Date,Winner,Loser / {0},Ann,Bob / {0},Bob,Ann"
+    bring(club, "1.csv", evening.format(DAYS[0]))
+    bring(club, "2.csv", f"Date,Winner,Loser / {DAYS[1]},Bob,Ann / {DAYS[1]},Bob,Ann")
+    assert bring(club, "3.csv", evening.format(DAYS[2])).added == 2
+    with pytest.raises(ConflictError, match=r"lacks 2 matches.\n  Match 5"):
+        bring(club, "3 mended.csv", evening.format("2026-09-28"))
+
+
+def test_a_typing_mistake_that_was_voided_does_not_swallow_a_row(club):
+    club.record(RMR, "Ann", "Bob", date=DAYS[0]), club.void(1), club.record(RMR, "Bob", "Ann", date=DAYS[0])
+    bring(club, "a.csv", "Date,Winner,Loser / @,Bob,Ann / @,Ann,Bob")
+    assert winners(club) == ["Bob", "Ann"]
+
+
+def test_a_row_that_stays_void_is_remarked_on(club):
+    bring(club, "a.csv", "Date,Winner,Loser / @,Bob,Ann / @,Ann,Bob"), club.void(2)
+    [note] = club.import_sheet("a.csv", game=RMR).notes
+    assert "line 3 is match 2" in note
+    assert winners(club) == ["Bob"]
+
+
+def test_a_separate_sheet_does_not_count_a_typed_game_twice(club):
+    bring(club, "early.csv", "Date,Winner,Loser / @,Ann,Bob")
+    club.record(RMR, "Cy", "Di", date=DAYS[0])
+    bring(club, "late.csv", "Date,Winner,Loser / @,Ann,Bob / @,Cy,Di", separate=True)
+    assert winners(club) == ["Ann", "Ann", "Cy"]
+
+
+def test_correcting_a_leavers_last_game_does_not_bring_them_back(club):
+    bring(club, "a.csv", "Date,Ann,Rob / @,4,0"), club.retire("Ann")
+    bring(club, "a.csv", "Date,Ann,Robert / @,4,0", edited="replace")
+    assert [row.label for row in club.leaderboard(people=True)] == ["Robert"]
+    bring(club, "a.csv", f"Date,Ann,Robert / @,4,0 / {DAYS[1]},4,0")
+    assert [row.label for row in club.leaderboard(people=True)] == ["Ann", "Robert"]
+
+
+def test_two_new_orders_of_one_day_are_undone_from_the_last(club):
+    for rows in ("@,Ann,Bob / @,Bob,Ann", "@,Bob,Ann / @,Ann,Bob", "@,Ann,Bob / @,Bob,Ann"):
+        bring(club, "a.csv", f"Date,Winner,Loser / {rows}")
+    with pytest.raises(ConflictError, match="Import 3"):
+        club.void(import_=2)
+    club.void(import_=3), club.void(import_=2)
+    assert winners(club) == ["Ann", "Bob"]
+
+
+@pytest.mark.parametrize("corrected", ["Ann,Bob,Cy / @,1,4,0", "Ann,Bob,Cyril / @,4,1,0"])
+def test_correcting_a_row_leaves_that_evenings_typed_games_alone(club, corrected):
+    club.record(RMR, "Bob", "Ann", date=DAYS[0])
+    bring(club, "a.csv", "Date,Ann,Bob,Cy / @,4,1,0", edited="add")
+    assert bring(club, "a.csv", f"Date,{corrected}", edited="replace").replaced == 1
+    assert [len(match.players) for match in club.export()] == [2, 3]
