@@ -460,3 +460,23 @@ def test_correcting_a_row_leaves_that_evenings_typed_games_alone(club, corrected
     bring(club, "a.csv", "Date,Ann,Bob,Cy / @,4,1,0", edited="add")
     assert bring(club, "a.csv", f"Date,{corrected}", edited="replace").replaced == 1
     assert [len(match.players) for match in club.export()] == [2, 3]
+
+
+def evening(day, scores, second="Bob"):
+    return f"Date,Ann,{second} / " + " / ".join(f"{day},{score},2" for score in scores)
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        evening("2026-09-14", "41304"),
+        evening("2026-09-14", "1303"),
+        evening("2025-09-10", "44114", "Robert"),
+        evening("2026-10-09", "001"),
+    ],
+)
+def test_a_renamed_copy_with_other_dates_and_a_further_correction_asks(club, copy):
+    bring(club, "first.csv", evening("2026-09-10", "41303"))
+    with pytest.raises(ConflictError, match="lacks 5 matches"):
+        bring(club, "copy.csv", copy)
+    assert bring(club, "next.csv", evening("2026-09-17", "13344")).added == 5

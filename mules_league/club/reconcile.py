@@ -4,10 +4,13 @@ import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from enum import Enum, auto
 from operator import attrgetter, itemgetter
 
 from msgspec import Struct
+
+_ROWS_COMPARED = 50
 
 
 class Summary(Struct, eq=False):
@@ -131,7 +134,7 @@ class _Likeness:
         return not (other_players or goes_on) or repeated.total() > len(met) / 2
 
     def repeats(self, matches: list[Summary], where: Whereabouts) -> bool:
-        """Whether it begins with all of that sheet's results, under other dates or as another game."""
+        """Whether it is that sheet under other dates or as another game, with few other changes."""
         start = self._new[: len(matches)]
         if where is Whereabouts.ANOTHER_TAB or not start:
             return False
@@ -140,7 +143,21 @@ class _Likeness:
         if matches[0].day == matches[-1].day < self._day_last_imported < start[0].day:
             return False  # in a small club, some old evening is bound to have ended like this one
         same = _result if start[0].game in {match.game for match in matches} else _outcome
-        return Counter(map(same, matches)) == Counter(map(same, start))
+        old, new = list(map(same, matches)), list(map(same, start))
+        return Counter(old) == Counter(new) or _begin_alike(old, new) or _are_misdated(matches, start)
+
+
+def _begin_alike(old: list[Hashable], new: list[Hashable]) -> bool:
+    """Four results in five, in the same order."""
+    old, new = old[:_ROWS_COMPARED], new[:_ROWS_COMPARED]
+    return sum(run.size for run in SequenceMatcher(None, old, new).get_matching_blocks()) >= 0.8 * len(old)
+
+
+def _are_misdated(old: Sequence[Summary], new: Sequence[Summary]) -> bool:
+    """Whether their days differ, but only in the year or in the order of day and month."""
+    old_days, new_days = {match.day for match in old}, {row.day for row in new}
+    old_numbers, new_numbers = ({frozenset(day.split("-")[1:]) for day in days} for days in (old_days, new_days))
+    return old_days != new_days and old_numbers == new_numbers
 
 
 def _retyped(new: Sequence[Summary], typed: Sequence[Summary], missing: Sequence[Summary]) -> list[Summary]:
