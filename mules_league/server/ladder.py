@@ -81,7 +81,11 @@ class Ladder:
         return played is not None
 
     def _mind_the_time(self, progress: Progress) -> None:
-        """A turn with more games than were asked for is one deal at each table, and there is no shorter."""
-        could_be_shorter = progress.what == "Playing" and progress.done < (progress.total or 0) <= self._games
+        """Only the play is timed: the opening check takes as long however few games follow it."""
+        if progress.what != "Playing":
+            self._began = time.monotonic()
+            return
+        # A turn with more games than were asked for is one deal at each table, and there is no shorter.
+        could_be_shorter = progress.done < (progress.total or 0) <= self._games
         if could_be_shorter and not progress.ended and time.monotonic() - self._began > LONGEST_TURN:
             raise _TooLong
