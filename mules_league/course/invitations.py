@@ -25,7 +25,7 @@ class Invitation:
 def entrant_called(session: Session, name: str, *, create: bool) -> Student:
     """By their bot's name, their id or their own name. A name that nobody has becomes a new entrant's."""
     key, everyone = key_of(name), students.every(session)
-    found = [student for student in everyone if key in map(key_of, (student.bot_name, student.shown_id, student.name))]
+    found = [one for one in everyone if key and key in map(key_of, (one.bot_name, one.shown_id, one.name))]
     if len(found) > 1:
         whom = " or ".join(f"{student.label}, whose bot is {student.bot_name}," for student in found)
         raise ConflictError(
@@ -44,7 +44,7 @@ def entrant_called(session: Session, name: str, *, create: bool) -> Student:
 
 def invite(student: Student, url: str) -> Invitation:
     """Any earlier token of theirs stops working."""
-    token = secrets.token_urlsafe(32)
+    token = secrets.token_hex(20)  # with no dash, which at the start of a CSV cell gets an apostrophe before it
     student.token_hash, student.revoked = _hashed(token), False
     return Invitation(student.bot_name, token, f"{url.rstrip('/')}/me/{token}", student.shown_id, student.email)
 
@@ -57,5 +57,5 @@ def holder_of(session: Session, token: str) -> Student:
 
 
 def _hashed(token: str) -> str:
-    """A token has 256 random bits, so a quick hash is enough."""
+    """A token has 160 random bits, so a quick hash is enough."""
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()

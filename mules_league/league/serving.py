@@ -37,6 +37,8 @@ class Serving(Base):
 
         if bool(names) == bool(all or roster):
             raise UsageError("Name the entrants, or pass `--all` or `--roster FILE` for a whole class.")
+        if not url.lower().startswith(("http://", "https://")):
+            raise UsageError("`--url` takes the address of the league's front page, like https://league.example.org.")
         enrolled = rosters.read_roster(Path(roster), encoding)[0] if roster else []
 
         def change(session: Session) -> list[Invitation]:
