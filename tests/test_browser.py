@@ -165,7 +165,7 @@ def test_a_replay_steps_plays_and_ends_on_the_recorded_result(league, browser, g
     browser.find("#play").click()
     wait_for(lambda: text("#why") != [""])
     record = league.records()[0]
-    assert [result.startswith("Won") for result in text(".result")] == [rank == 1 for rank in record["ranks"]]
+    assert [result.startswith(("Won", "Tied")) for result in text(".result")] == [rank == 1 for rank in record["ranks"]]
     assert f"\N{FIRST STRONG ISOLATE}{HEBREW}@1" in browser.find("#caption").get_property("textContent")
 
 

@@ -1,5 +1,6 @@
 """`league serve`, end to end on the loopback interface."""
 
+import csv
 import http.client
 import json
 import os
@@ -11,14 +12,19 @@ from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import psutil
 import pytest
 from conftest import RANDOM, wait_for, write, zipped
 from simulated import simulated_league
+from test_site import words
 
+from mules_league import League
 from mules_league.server import ladder
 from mules_league.server.app import routes
+from mules_league.site import served
+from mules_league.tournament.coordinator import Coordinator
 
 LEAKY = """# ann-source
 import json, os
@@ -198,6 +204,25 @@ def test_a_turn_that_takes_too_long_is_stopped_and_followed_by_one_deal_at_each_
     assert turns == [(2, "rated"), (ladder.FIRST_TURN, "rated, unfinished")]
 
 
+def test_a_long_opening_check_neither_stops_a_turn_nor_shortens_the_next(league, monkeypatch):
+    league.field(a=RANDOM, b=RANDOM), league("config", "game", "run-mule-run"), league("config", "games", 1200)
+    clock, check = [0], Coordinator._opening_check
+
+    def monotonic():
+        clock[0] += 0.001
+        return clock[0]
+
+    def slow_check(coordinator):  # as when a bot times out in every game
+        clock[0] += 2 * ladder.LONGEST_TURN
+        check(coordinator)
+
+    monkeypatch.setattr(ladder, "time", SimpleNamespace(monotonic=monotonic))
+    monkeypatch.setattr(Coordinator, "_opening_check", slow_check)
+    held_up = ladder.Ladder(Path(".league"), jobs=1, cluster=None)
+    assert [held_up.take_a_turn() for _ in range(3)] == [True, True, False]
+    assert [(row["games"], row["status"]) for row in league.json("tournaments")] == [(700, "rated"), (500, "rated")]
+
+
 def test_a_roster_is_invited_once_and_an_entrant_takes_over_only_a_bot_of_their_name(league):
     assert "no students" in league.refusal("invite", "--all")
     write("class.csv", "id,name,nickname\n1,Ann Lee,Thunder\n2,Bo Lind,\n")
@@ -211,3 +236,34 @@ def test_a_roster_is_invited_once_and_an_entrant_takes_over_only_a_bot_of_their_
     league("record", "run-mule-run", "di", "ed")
     assert "another player" in league.refusal("invite", "di")
     assert "a house bot" in league.refusal("invite", "house-search")
+
+
+def test_the_tokens_and_links_in_a_mail_merge_work_as_they_stand(league):
+    rows = list(csv.DictReader(league("invite", *[f"bot{n}" for n in range(20)], "--format", "csv").out.splitlines()))
+    assert len(rows) == 20 and all(row["token"].isalnum() and row["link"].endswith(row["token"]) for row in rows)
+    assert "https://" in league("invite", "bot0", "--url", "league.example.org", status=2).err
+    assert "<h1><bdi>bot0<" in League().private_page(rows[0]["token"])
+
+
+def test_an_empty_name_is_not_that_of_an_entrant_who_has_only_a_bots_name(league):
+    (ann,) = league.json("invite", "ann")
+    league.refusal("invite", ""), league.refusal("invite", " ", "--revoke")
+    assert "<h1><bdi>ann<" in League().private_page(ann["token"])
+
+
+def test_the_private_page_leads_with_the_version_that_plays_and_says_why_one_does_not(league, tokens, monkeypatch):
+    def page():
+        return words(League().private_page(tokens["ann"]))
+
+    monkeypatch.setattr(served, "VERSIONS_SHOWN", 1)
+    for code in (RANDOM, f"{RANDOM}# again", RANDOM):
+        League().submit_as(tokens["ann"], "bot.py", code.encode())
+    assert "restored. It is the same as an earlier version" in page() and "ann@1 plays now" in page()
+    league("run-tournament")
+    assert "benched" not in page()
+    with patch.object(Coordinator, "run"):
+        league("run-tournament")
+    league("bench", "ann"), league("run-tournament", "--resume")
+    assert "A bot is benched when it runs out of time in each of 4 games" in page()
+    league("retire", "ann")
+    assert "Your bot is retired" in page() and "plays now" not in page()

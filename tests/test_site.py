@@ -184,6 +184,7 @@ def test_a_replay_says_why_the_others_win_when_a_stand_in_would_have(league):
     told = " ".join(league("replay", match).out.split())
     assert "wins: leaky@1's stand-in, with red. But leaky@1 forfeited" in told
     assert "So the win goes to all who did not." in told
+    assert re.findall(r'"result">(.*?)<', frames_of(match)[0]) == ["Forfeited (crash)", *["Tied for first"] * 2]
     league("void", "--bot", "leaky"), league("verify")
 
 

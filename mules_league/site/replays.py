@@ -95,7 +95,8 @@ def _results(replay: Replay) -> list[str]:
     """By seat."""
     record = replay.record
     scores = shown_scores(type(replay.story.state.rules), record.scores, record.forfeits)
-    results = ["Won" if rank == 1 else "Lost" for rank in record.ranks]
+    first = "Won" if record.ranks.count(1) == 1 else "Tied for first"
+    results = [first if rank == 1 else "Lost" for rank in record.ranks]
     for seat, score in enumerate(scores or ()):
         if score is not None:
             results[seat] += f": rank {record.ranks[seat]}, score {score}"

@@ -2,6 +2,7 @@
 
 import re
 
+from mules_league.arena.trial import TRIAL_GAMES
 from mules_league.course.collecting import explanation
 from mules_league.errors import InputError, NotFoundError
 from mules_league.site.pages import Site, replay_page_name
@@ -41,16 +42,17 @@ def public_page(session: Session, name: str, title: str) -> str:
 def private_page(session: Session, student: Student, title: str) -> str:
     site, settings = Site(session, title, served=True), settings_of(session)
     current = students.bot_of(session, student)
-    versions = [
-        (bot, *site.profiles.mistakes(bot)) for bot in students.versions_of(session, student)[::-1][:VERSIONS_SHOWN]
-    ]
+    bots = sorted(students.versions_of(session, student), key=lambda bot: (bot.active, bot.version), reverse=True)
+    versions = [(bot, *site.profiles.mistakes(bot)) for bot in bots[:VERSIONS_SHOWN]]
     return render(
         "entrant.html",
         site=site,
         name=student.bot_name,
         student=student,
         detail=explanation(student, current),
+        current=current,
         versions=versions,
+        TRIAL_GAMES=TRIAL_GAMES,
         settings=settings,
         replay_page_name=replay_page_name,
         scrubbed=without_local_paths,

@@ -11,9 +11,9 @@ from markupsafe import Markup, escape
 from mules_league.games import GAMES
 from mules_league.games.record import result_in_words
 from mules_league.reports.closeness import CLOSE_KEY, close_marks
-from mules_league.reports.standings import LUCK_KEY
 from mules_league.reports.leaderboard import has_groups
 from mules_league.reports.records import MatchSummary
+from mules_league.reports.standings import LUCK_KEY
 from mules_league.site.charts import Scale
 from mules_league.store.matches import MOST_COUNTED
 from mules_league.text import counted
