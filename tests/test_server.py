@@ -251,6 +251,14 @@ def test_an_empty_name_is_not_that_of_an_entrant_who_has_only_a_bots_name(league
     assert "<h1><bdi>ann<" in League().private_page(ann["token"])
 
 
+def test_the_private_page_has_the_rating_of_a_replaced_version(league, tokens):
+    League().submit_as(tokens["ann"], "bot.py", RANDOM.encode()), league("run-tournament")
+    League().submit_as(tokens["ann"], "bot.py", f"{RANDOM}# again".encode())
+    (first,) = [row for row in League().leaderboard(all=True) if row.label == "ann@1"]
+    new, old = words(League().private_page(tokens["ann"])).split("ann@1")
+    assert "waiting for its first games" in new and f"Run, Mule, Run: the rating {first.rating:.2f}." in old
+
+
 def test_the_private_page_leads_with_the_version_that_plays_and_says_why_one_does_not(league, tokens, monkeypatch):
     def page():
         return words(League().private_page(tokens["ann"]))

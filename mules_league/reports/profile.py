@@ -117,7 +117,7 @@ class Profiles:
         self._bot_skills = cache(partial(bot_ratings.skills, session, scope=scope))
         self._last_match = cache(partial(tournaments.last_match, session))
         self._steps = cache(partial(rating.steps_within, session, scope=scope))
-        self._versions = cache(self._versions_of)
+        self.versions_of = cache(self._versions_of)
 
     @cached_property
     def boards(self) -> dict[str, list[LeaderboardRow]]:
@@ -136,7 +136,7 @@ class Profiles:
         else:
             self._add_table_games(player, sums)
         games = [self._in_game(player, game, sums[game]) for game in GAMES.among(sums) if sums[game].tally.versus]
-        versions = self._versions(player.name) if player.is_bot else []
+        versions = self.versions_of(player.name) if player.is_bot else []
         forfeits, status = list(self._forfeits(player)), _status(player, versions)
         return Profile(player.name, player.version or None, versions, games, forfeits, output, status)
 
