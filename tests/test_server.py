@@ -24,6 +24,7 @@ from mules_league import League
 from mules_league.server import ladder
 from mules_league.server.app import routes
 from mules_league.site import served
+from mules_league.tournament import bot_ratings
 from mules_league.tournament.coordinator import Coordinator
 
 LEAKY = """# ann-source
@@ -221,6 +222,17 @@ def test_a_long_opening_check_neither_stops_a_turn_nor_shortens_the_next(league,
     held_up = ladder.Ladder(Path(".league"), jobs=1, cluster=None)
     assert [held_up.take_a_turn() for _ in range(3)] == [True, True, False]
     assert [(row["games"], row["status"]) for row in league.json("tournaments")] == [(700, "rated"), (500, "rated")]
+
+
+def test_an_idle_ladder_rates_what_a_killed_run_left_and_then_changes_nothing(league, tokens):
+    with patch.object(bot_ratings, "refit"):
+        league("run-tournament")
+    idle = ladder.Ladder(Path(".league"), jobs=1, cluster=None)
+    assert not idle.take_a_turn()
+    assert [row.games for row in League(lagging_ratings=True).leaderboard()] == [4, 4]
+    with League().watch() as version:
+        before = version()
+        assert not idle.take_a_turn() and version() == before
 
 
 def test_a_roster_is_invited_once_and_an_entrant_takes_over_only_a_bot_of_their_name(league):

@@ -104,6 +104,13 @@ class Serving(Base):
         with self._database.read() as session:
             return private_page(session, holder_of(session, token), printable(title))
 
+    def catch_up_ratings(self) -> None:
+        """After a run was killed, a League with `lagging_ratings` misses its last games until this or the next run."""
+        from mules_league.tournament import bot_ratings
+
+        with self._database.write() as session:
+            bot_ratings.refit(session)
+
     def watch(self) -> AbstractContextManager[Callable[[], int]]:
         """Gives a quick function whose value changes whenever anybody changes the league. It creates the league."""
         return self._database.watch()

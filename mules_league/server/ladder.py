@@ -78,6 +78,8 @@ class Ladder:
             log.info("Tournament %d: %s in %.1f s", played.tournament, counted(played.games, "game"), took)
             if took > TURN_SECONDS or played.games >= self._games / 2:  # a short top-up says little of the pace
                 self._games = max(1, int(played.games * min(_GREATEST_GROWTH, TURN_SECONDS / took)))
+        if played is None:
+            self._league.catch_up_ratings()
         return played is not None
 
     def _mind_the_time(self, progress: Progress) -> None:
