@@ -218,6 +218,7 @@ def test_an_entrant_submits_from_the_private_page_and_the_public_one_updates_its
             browser.find("button").click()
             browser.wait_to_read("#verdict", verdict)
             assert not browser.overflows()
+        wait_for(lambda: server.ask("GET", "/stubborn-mules.html").status != 404)  # until the first games are stored
         browser.open(f"{server.url}/stubborn-mules.html")
         league("record", "stubborn-mules", "di", "eduardo")
         browser.wait_to_read("main", "eduardo")

@@ -17,6 +17,7 @@ from mules_league import League
 from mules_league.site import build
 from mules_league.site.replays import CostlyMove, Graph
 from mules_league.store import matches, tournaments
+from mules_league.tournament import bot_ratings
 from mules_league.tournament.coordinator import Coordinator
 
 NASTY = "../<b>&\"'</script><img src=x onerror=alert(1)>"
@@ -94,6 +95,17 @@ def test_a_large_league_gets_a_bounded_choice_of_replays(league, site, monkeypat
 def test_an_empty_league_gets_a_site(league):
     league("site", "out")
     assert "Nobody is rated yet" in Path("out/index.html").read_text()
+
+
+def test_a_served_game_has_a_page_before_its_first_ratings_and_after_everybody_has_left(league):
+    league.field(a=RANDOM, b=RANDOM)
+    served = League(lagging_ratings=True)
+    with patch.object(bot_ratings, "refit"):  # as in the first seconds of a run
+        league("run-tournament", "--game", "run-mule-run", "--games", 2)
+    assert "Nobody is rated" in served.page("run-mule-run.html")
+    served.catch_up_ratings(), league("retire", "a", "b")
+    page = served.page("run-mule-run.html")
+    assert "Nobody is rated" in page and page.count(">Replay<") == 2
 
 
 def test_a_players_page_leads_to_its_losses_against_each_opponent_and_its_forfeits(league, monkeypatch):
