@@ -108,6 +108,19 @@ def test_a_served_game_has_a_page_before_its_first_ratings_and_after_everybody_h
     assert "Nobody is rated" in page and page.count(">Replay<") == 2
 
 
+def test_served_pages_keep_the_last_ratings_while_a_new_bots_first_games_await_a_fit(league):
+    league.field(a=RANDOM, b=RANDOM)
+    league("run-tournament", "--game", "run-mule-run", "--games", 4)
+    before = {row.name: row.rating for row in League().leaderboard()}
+    league("submit", write("new.py", RANDOM))
+    with patch.object(bot_ratings, "refit"):
+        league("run-tournament", "--game", "run-mule-run", "--games", 4, "--top-up")
+    served = League(lagging_ratings=True)
+    assert "new@1 unrated" in words(served.page("run-mule-run.html"))
+    assert {name: served.show(name).games[0].curve[-1].rating for name in "ab"} == pytest.approx(before)
+    assert served.show("new").games[0].curve == []
+
+
 def test_a_players_page_leads_to_its_losses_against_each_opponent_and_its_forfeits(league, monkeypatch):
     league.field(a=RANDOM, b=RANDOM, c=RANDOM, leaky=LEAKY)
     league("run-tournament", "--game", "run-mule-run", "--games", 30, "--seed", 1), league("site", "out")

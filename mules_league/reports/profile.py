@@ -146,7 +146,8 @@ class Profiles:
 
     def curve(self, player: Player, game: str) -> list[RatingPoint]:
         if player.is_bot:
-            curve = bot_ratings.curve(self._session, game, player.id, self._bot_skills(game), self._scope)
+            skills = defaultdict[int, Skill](Skill, self._bot_skills(game))  # ratings that lag can lack a new opponent
+            curve = bot_ratings.curve(self._session, game, player.id, skills, self._scope)
             return [
                 RatingPoint(s.games, *self._last_match(number), s.mu, s.sigma, number) for number, s in curve.items()
             ]
