@@ -165,7 +165,7 @@ def test_a_replay_steps_plays_and_ends_on_the_recorded_result(league, browser, g
     browser.find("#play").click()
     wait_for(lambda: text("#why") != [""])
     record = league.records()[0]
-    assert [result.startswith("Won") for result in text(".result")] == [rank == 1 for rank in record["ranks"]]
+    assert [result.startswith(("Won", "Tied")) for result in text(".result")] == [rank == 1 for rank in record["ranks"]]
     assert f"\N{FIRST STRONG ISOLATE}{HEBREW}@1" in browser.find("#caption").get_property("textContent")
 
 
@@ -218,6 +218,7 @@ def test_an_entrant_submits_from_the_private_page_and_the_public_one_updates_its
             browser.find("button").click()
             browser.wait_to_read("#verdict", verdict)
             assert not browser.overflows()
+        wait_for(lambda: server.ask("GET", "/stubborn-mules.html").status != 404)  # until the first games are stored
         browser.open(f"{server.url}/stubborn-mules.html")
         league("record", "stubborn-mules", "di", "eduardo")
         browser.wait_to_read("main", "eduardo")

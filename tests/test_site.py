@@ -17,6 +17,7 @@ from mules_league import League
 from mules_league.site import build
 from mules_league.site.replays import CostlyMove, Graph
 from mules_league.store import matches, tournaments
+from mules_league.tournament import bot_ratings
 from mules_league.tournament.coordinator import Coordinator
 
 NASTY = "../<b>&\"'</script><img src=x onerror=alert(1)>"
@@ -94,6 +95,30 @@ def test_a_large_league_gets_a_bounded_choice_of_replays(league, site, monkeypat
 def test_an_empty_league_gets_a_site(league):
     league("site", "out")
     assert "Nobody is rated yet" in Path("out/index.html").read_text()
+
+
+def test_a_served_game_has_a_page_before_its_first_ratings_and_after_everybody_has_left(league):
+    league.field(a=RANDOM, b=RANDOM)
+    served = League(lagging_ratings=True)
+    with patch.object(bot_ratings, "refit"):  # as in the first seconds of a run
+        league("run-tournament", "--game", "run-mule-run", "--games", 2)
+    assert "Nobody is rated" in served.page("run-mule-run.html")
+    served.catch_up_ratings(), league("retire", "a", "b")
+    page = served.page("run-mule-run.html")
+    assert "Nobody is rated" in page and page.count(">Replay<") == 2
+
+
+def test_served_pages_keep_the_last_ratings_while_a_new_bots_first_games_await_a_fit(league):
+    league.field(a=RANDOM, b=RANDOM)
+    league("run-tournament", "--game", "run-mule-run", "--games", 4)
+    before = {row.name: row.rating for row in League().leaderboard()}
+    league("submit", write("new.py", RANDOM))
+    with patch.object(bot_ratings, "refit"):
+        league("run-tournament", "--game", "run-mule-run", "--games", 4, "--top-up")
+    served = League(lagging_ratings=True)
+    assert "new@1 unrated" in words(served.page("run-mule-run.html"))
+    assert {name: served.show(name).games[0].curve[-1].rating for name in "ab"} == pytest.approx(before)
+    assert served.show("new").games[0].curve == []
 
 
 def test_a_players_page_leads_to_its_losses_against_each_opponent_and_its_forfeits(league, monkeypatch):
@@ -184,6 +209,7 @@ def test_a_replay_says_why_the_others_win_when_a_stand_in_would_have(league):
     told = " ".join(league("replay", match).out.split())
     assert "wins: leaky@1's stand-in, with red. But leaky@1 forfeited" in told
     assert "So the win goes to all who did not." in told
+    assert re.findall(r'"result">(.*?)<', frames_of(match)[0]) == ["Forfeited (crash)", *["Tied for first"] * 2]
     league("void", "--bot", "leaky"), league("verify")
 
 

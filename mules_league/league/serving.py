@@ -37,6 +37,8 @@ class Serving(Base):
 
         if bool(names) == bool(all or roster):
             raise UsageError("Name the entrants, or pass `--all` or `--roster FILE` for a whole class.")
+        if not url.lower().startswith(("http://", "https://")):
+            raise UsageError("`--url` takes the address of the league's front page, like https://league.example.org.")
         enrolled = rosters.read_roster(Path(roster), encoding)[0] if roster else []
 
         def change(session: Session) -> list[Invitation]:
@@ -101,6 +103,13 @@ class Serving(Base):
 
         with self._database.read() as session:
             return private_page(session, holder_of(session, token), printable(title))
+
+    def catch_up_ratings(self) -> None:
+        """After a run was killed, a League with `lagging_ratings` misses its last games until this or the next run."""
+        from mules_league.tournament import bot_ratings
+
+        with self._database.write() as session:
+            bot_ratings.refit(session)
 
     def watch(self) -> AbstractContextManager[Callable[[], int]]:
         """Gives a quick function whose value changes whenever anybody changes the league. It creates the league."""

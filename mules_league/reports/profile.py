@@ -117,7 +117,7 @@ class Profiles:
         self._bot_skills = cache(partial(bot_ratings.skills, session, scope=scope))
         self._last_match = cache(partial(tournaments.last_match, session))
         self._steps = cache(partial(rating.steps_within, session, scope=scope))
-        self._versions = cache(self._versions_of)
+        self.versions_of = cache(self._versions_of)
 
     @cached_property
     def boards(self) -> dict[str, list[LeaderboardRow]]:
@@ -136,7 +136,7 @@ class Profiles:
         else:
             self._add_table_games(player, sums)
         games = [self._in_game(player, game, sums[game]) for game in GAMES.among(sums) if sums[game].tally.versus]
-        versions = self._versions(player.name) if player.is_bot else []
+        versions = self.versions_of(player.name) if player.is_bot else []
         forfeits, status = list(self._forfeits(player)), _status(player, versions)
         return Profile(player.name, player.version or None, versions, games, forfeits, output, status)
 
@@ -146,7 +146,8 @@ class Profiles:
 
     def curve(self, player: Player, game: str) -> list[RatingPoint]:
         if player.is_bot:
-            curve = bot_ratings.curve(self._session, game, player.id, self._bot_skills(game), self._scope)
+            skills = defaultdict[int, Skill](Skill, self._bot_skills(game))  # ratings that lag can lack a new opponent
+            curve = bot_ratings.curve(self._session, game, player.id, skills, self._scope)
             return [
                 RatingPoint(s.games, *self._last_match(number), s.mu, s.sigma, number) for number, s in curve.items()
             ]

@@ -78,10 +78,16 @@ class Ladder:
             log.info("Tournament %d: %s in %.1f s", played.tournament, counted(played.games, "game"), took)
             if took > TURN_SECONDS or played.games >= self._games / 2:  # a short top-up says little of the pace
                 self._games = max(1, int(played.games * min(_GREATEST_GROWTH, TURN_SECONDS / took)))
+        if played is None:
+            self._league.catch_up_ratings()
         return played is not None
 
     def _mind_the_time(self, progress: Progress) -> None:
-        """A turn with more games than were asked for is one deal at each table, and there is no shorter."""
-        could_be_shorter = progress.what == "Playing" and progress.done < (progress.total or 0) <= self._games
+        """Only the play is timed: the opening check takes as long however few games follow it."""
+        if progress.what != "Playing":
+            self._began = time.monotonic()
+            return
+        # A turn with more games than were asked for is one deal at each table, and there is no shorter.
+        could_be_shorter = progress.done < (progress.total or 0) <= self._games
         if could_be_shorter and not progress.ended and time.monotonic() - self._began > LONGEST_TURN:
             raise _TooLong
