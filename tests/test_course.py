@@ -263,6 +263,16 @@ def test_grades_and_reports_follow_a_top_up_that_has_nothing_to_play_and_pass_ov
     assert "Your bot: ann@1" in Path("reports/ann.txt").read_text()
 
 
+@pytest.mark.parametrize(("key", "first", "second"), [("track", 10, 4), ("luck", "removed", "kept")])
+def test_grades_follow_a_setting_that_is_changed_and_changed_back(league, key, first, second):
+    league.field(a=RANDOM, b=FIRST), league("config", "game", "stubborn-mules"), league("config", "games", 10)
+    overall = []
+    for value in (first, second, first):
+        league("config", key, value), league("run-tournament", "--top-up", "--seed", 1)
+        overall.append({row["name"]: float(row["overall"]) for row in grades(league)})
+    assert overall[0] == pytest.approx(overall[2]) != overall[1]
+
+
 def test_a_copy_stays_marked_when_the_author_of_the_original_hands_in_again(course):
     write("in/ann/bot.py", FIRST), write("in/dan/bot.py", f"# all my own work\n{FIRST}"), course("collect", "in")
     write("in/ann/bot.py", RANDOM)

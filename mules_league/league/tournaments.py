@@ -75,8 +75,8 @@ class Tournaments(Base):
                 tournament, plan, resumed = planning.decide(session, options, self._reporter)
                 if idle := not (plan or resumed):
                     self._reporter.note(f"{_SETTLED if settle else _COMPLETE}, so nothing was played.", "heading")
-                    # For a new field it is stored all the same, since the grade sheet and the site follow the latest.
-                    if not planning.has_a_new_field(session, tournament):
+                    # It may be stored all the same, since the grade sheet and the site follow the latest.
+                    if not planning.changes_the_standings(session, tournament):
                         return standings(session, tournament)
             with database.write() as session:
                 if not resumed:

@@ -21,7 +21,7 @@ from mules_league.store.config import settings_of
 from mules_league.store.database import Session
 from mules_league.store.tables import Kind, Player, Tournament
 from mules_league.text import counted
-from mules_league.tournament.round_robin import RoundRobin
+from mules_league.tournament.round_robin import RoundRobin, what_matters
 from mules_league.tournament.schedule import stage_of, stages_of, tables_of
 from mules_league.tournament.top_up import at_most, missing_deals
 
@@ -119,11 +119,14 @@ def decide(session: Session, options: RunOptions, reporter: Reporter) -> Planned
         return Planned(tournament, _plan(session, tournament))
 
 
-def has_a_new_field(session: Session, tournament: Tournament) -> bool:
-    """Whether the latest rated tournament had other bots, so that its standings are out of date."""
+def changes_the_standings(session: Session, tournament: Tournament) -> bool:
+    """Whether the latest rated tournament had other bots or conditions, so that its standings are out of date."""
     out = players.disqualified(session)
     now, before = (
-        {bot for bots in one.entrants.values() for bot in bots} - out
+        {
+            game: (set(bots) - out, what_matters(one.settings, game), one.settings.luck)
+            for game, bots in one.entrants.items()
+        }
         for one in (tournament, tournaments.get(session, rated=True))
     )
     return now != before

@@ -24,13 +24,13 @@ class RoundRobin:
     @classmethod
     def played(cls, session: Session, settings: Settings, game: str, bots: list[int], until: int | None = None) -> Self:
         """`until` is the last tournament that counts."""
-        wanted = _what_matters(settings, game)
+        wanted = what_matters(settings, game)
         alike = [
             tournament.id
             for tournament in tournaments.counting(session, also=until)
             if game in tournament.entrants
             and tournament.id <= (until or tournament.id)
-            and _what_matters(tournament.settings, game) == wanted
+            and what_matters(tournament.settings, game) == wanted
         ]
         return cls(bots, settings.seats, list(pairings.by_table(session, game, alike, bots)), alike)
 
@@ -39,7 +39,7 @@ class RoundRobin:
         return {table: pair.games for table, pair in self.pairs}
 
 
-def _what_matters(settings: Settings, game: str) -> Settings:
+def what_matters(settings: Settings, game: str) -> Settings:
     """A tournament's settings, without those that make no difference to a game of this kind."""
     of_others = {key for name, rules in BUILT_IN.items() if name != game for key in rules.settings}
     options = {key: value for key, value in settings.of_games.items() if key not in of_others}
