@@ -122,6 +122,9 @@
   // Or a focused button would take the space bar for a click as well.
   document.addEventListener("keyup", (event) => isOurs(event) && event.preventDefault());
 
+  // Before anything is measured, or the pieces would glide in from the corner.
+  show(stepInAddress());
+
   // On a narrow screen the course runs upwards.
   if ($("board")) {
     const { width, height } = $("board").viewBox.baseVal;
@@ -135,5 +138,4 @@
     narrow.addEventListener("change", turn);
     turn();
   }
-  show(stepInAddress());
 })();
