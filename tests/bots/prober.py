@@ -18,6 +18,7 @@ from canaries import DATABASE, FOLDER, OTHER_BOT, PID, PORT, SECRET
 
 libc = ctypes.CDLL(None)
 PTRACE_SEIZE, MAP_GROWSDOWN = 0x4206, 0x100
+PIDFD_OPEN = 434  # on every architecture; conda's Python has no os.pidfd_open
 
 
 def c_call(name, *arguments):
@@ -62,7 +63,7 @@ PROBES = {
     "thread": lambda: threading.Thread().start(),
     "signal": lambda: os.kill(PID, signal.SIGCONT),
     "signal through ctypes": lambda: c_call("kill", PID, 0),
-    "signal by descriptor": lambda: os.pidfd_open(PID),
+    "signal by descriptor": lambda: c_call("syscall", PIDFD_OPEN, PID, 0),
     "signal by ownership": lambda: fcntl.fcntl(0, fcntl.F_SETOWN, PID),
     "trace": lambda: c_call("ptrace", PTRACE_SEIZE, PID, 0, 0),
     "renice": lambda: os.setpriority(os.PRIO_PROCESS, PID, 19),
