@@ -19,7 +19,7 @@ from mules_league import League
 from mules_league.games import GAMES
 from mules_league.games.record import replay
 from mules_league.progress import SILENT
-from mules_league.store import plans, tournaments
+from mules_league.store import plans
 from mules_league.tournament import planning
 
 CRASHES = "def choose(view):\n    print('oh no')\n    raise KeyError('always')"
@@ -193,8 +193,7 @@ def test_a_slow_block_holds_up_neither_the_others_nor_their_keeping_and_its_bot_
         options = planning.RunOptions({"game": "stubborn-mules", "games": 4, "time": 999})
         tournament, plan, _ = planning.decide(session, options, SILENT)
         tournament.checked = True
-        tournaments.add(session, tournament)
-        plans.extend(session, tournament, plan)
+        plans.add_tournament(session, tournament, plan)
 
     def early_games():
         with closing(sqlite3.connect(".league/league.db")) as connection:

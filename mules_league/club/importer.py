@@ -155,9 +155,9 @@ class Importer:
         lines.append(
             "Nothing was imported. If the sheet corrects or drops the matches that it lacks, pass `--edited replace` "
             "to void them. If they are other games, pass `--edited add` to keep them."
-            + " If only some are wrong, `league void` those first."
-            * (len(found.missing) > 1)
         )
+        if len(found.missing) > 1:
+            lines[-1] += " If only some are wrong, `league void` those first."
         if shared := [row for row, match in found.known.items() if self._is_another(match.sheet)]:
             lines.append(
                 f"Either way, {counted(len(shared), 'row')} would not be added, as the league has the same result from "

@@ -117,7 +117,8 @@ def admit_all(
         student = enrol(session, hand_in, work.enrolled, reporter)
         admit(session, student, work, trial, reporter)
         admitted.add(student.id)
-        gone_back += [student.label] * (student.verdict == "restored")
+        if student.verdict == "restored":
+            gone_back.append(student.label)
     if gone_back:
         doubt = "If this download is older than the last, collect the newest again."
         reporter.note(f"Back at a version that they had before: {_some(gone_back)}. {doubt}", "warning")

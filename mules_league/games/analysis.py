@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from statistics import fmean
 from typing import NamedTuple
@@ -27,6 +27,11 @@ class Judgement(NamedTuple):
     best: Event
     loss: float
     """In chance to win. By playouts it can be negative, since `best` is only a guess."""
+
+    @classmethod
+    def of(cls, chances: Mapping[Event, float], made: Event) -> Judgement:
+        best = max(chances, key=chances.__getitem__)
+        return cls(best, chances[best] - chances[made])
 
 
 def states_of(rules: Rules, record: Record) -> list[State]:
@@ -69,9 +74,7 @@ class ByModel:
         return {move: by_seat[seat] for move, by_seat in zip(state.legal_moves, chances, strict=True)}
 
     def judge(self, decision: Decision) -> Judgement:
-        chances = self.moves(decision.state, decision.seat)
-        best = max(chances, key=chances.__getitem__)
-        return Judgement(best, chances[best] - chances[decision.move])
+        return Judgement.of(self.moves(decision.state, decision.seat), decision.move)
 
 
 class ByPlayouts:

@@ -80,8 +80,7 @@ class Tournaments(Base):
                         return standings(session, tournament)
             with database.write() as session:
                 if not resumed:
-                    tournaments.add(session, tournament)
-                    plans.extend(session, tournament, plan)
+                    plans.add_tournament(session, tournament, plan)
                 tournament = tournaments.get(session, tournament.id)
                 tournament.sandboxed &= options.sandboxed
             if not idle:

@@ -12,7 +12,7 @@ from mules_league.arena.block import conditions_for
 from mules_league.arena.rerun import Rerun, rerun
 from mules_league.errors import InputError, NotFoundError
 from mules_league.games import State
-from mules_league.games.analysis import Decision, decisions_of, judge_for, states_of, win_of
+from mules_league.games.analysis import Decision, Judgement, decisions_of, judge_for, states_of, win_of
 from mules_league.games.record import luck_in_wins, result_in_words
 from mules_league.progress import Reporter
 from mules_league.reports.replay import check_event, checked_replay, replay_of
@@ -152,8 +152,8 @@ def analyse_match(game: StoredGame) -> MatchAnalysis:
 
 
 def _dice(game: StoredGame, chances: list[list[float]]) -> list[float] | None:
-    if game.match.luck:
-        return luck_in_wins(game.match.luck)
+    if stored := luck_in_wins(game.match.luck):
+        return stored
     if model := game.rules.luck_model():
         return model.luck([game.record])[0]
     throws = [event for event, state in enumerate(game.states[:-1]) if state.to_move is None]
@@ -226,9 +226,9 @@ def _told(slips: Iterable[_Slip]) -> list[JudgedMove]:
     """Each is weighed again as its command weighs it, so that the two agree even where playouts make them rough."""
     moves = []
     for _, game, (event, seat, state, made) in slips:
-        chances, match = game.judge.moves(state, seat), game.match
-        best, command = max(chances, key=chances.__getitem__), f"league analyse {match.id} --event {event}"
-        if (loss := chances[best] - chances[made]) >= LEAST_LOSS:
-            player = game.players[seat].label
+        best, loss = Judgement.of(game.judge.moves(state, seat), made)
+        if loss >= LEAST_LOSS:
+            match, player = game.match, game.players[seat].label
+            command = f"league analyse {match.id} --event {event}"
             moves.append(JudgedMove(match.game, match.id, event, player, str(made), str(best), loss, command))
     return sorted(moves, key=lambda move: -move.loss)

@@ -82,8 +82,9 @@ def standings(session: Session, tournament: Tournament) -> Standings:
         found += (rows := in_game.rows(everyone))
         found.luck_removed |= any(tally.luck is not None for tally in in_game.tallies.values())
         found.explanations += (in_game.outcome(everyone),) if tournament.places_to_settle else ()
-        if tournament.places_to_settle and any(a.share < b.share - 1e-9 for a, b in pairwise(rows)):
-            found.explanations += (_BY_THE_FIT,) * (_BY_THE_FIT not in found.explanations)
+        against_shares = any(a.share < b.share - 1e-9 for a, b in pairwise(rows))
+        if tournament.places_to_settle and against_shares and _BY_THE_FIT not in found.explanations:
+            found.explanations += (_BY_THE_FIT,)
         unmet = max(unmet, unmet_pairs({bot: tally.versus for bot, tally in in_game.tallies.items()}))
     if tournament.pooled:
         found.explanations += (_POOLED,)

@@ -73,14 +73,15 @@ class Ladder:
             log.info("A turn was stopped after %d s. The next is a shorter one.", LONGEST_TURN)
             self._games = 1
             return True
-        if played and played.games:
+        if played is None:
+            self._league.catch_up_ratings()
+            return False
+        if played.games:
             took = time.monotonic() - self._began
             log.info("Tournament %d: %s in %.1f s", played.tournament, counted(played.games, "game"), took)
             if took > TURN_SECONDS or played.games >= self._games / 2:  # a short top-up says little of the pace
                 self._games = max(1, int(played.games * min(_GREATEST_GROWTH, TURN_SECONDS / took)))
-        if played is None:
-            self._league.catch_up_ratings()
-        return played is not None
+        return True
 
     def _mind_the_time(self, progress: Progress) -> None:
         """Only the play is timed: the opening check takes as long however few games follow it."""

@@ -6,8 +6,20 @@ from sqlalchemy import delete, func
 from sqlmodel import Session, col, select
 
 from mules_league.arena.plan import Stage
+from mules_league.store import tournaments
 from mules_league.store.rare_tables import EarlyBlock, PlanStage
 from mules_league.store.tables import Tournament
+
+
+def add_tournament(session: Session, tournament: Tournament, plan: Sequence[Stage]) -> None:
+    tournaments.add(session, tournament)
+    extend(session, tournament, plan)
+
+
+def remove_tournament(session: Session, number: int) -> None:
+    """One that has no games."""
+    session.exec(delete(PlanStage).filter_by(tournament_id=number))
+    tournaments.remove(session, tournaments.get(session, number))
 
 
 def of(session: Session, tournament: int) -> list[Stage]:
@@ -21,10 +33,6 @@ def extend(session: Session, tournament: Tournament, stages: Sequence[Stage]) ->
     for number, stage in enumerate(stages, planned):
         session.add(PlanStage(tournament_id=tournament.id, number=number, stage=stage))
         tournament.games += stage.games(tournament.settings.seats)
-
-
-def remove(session: Session, tournament: int) -> None:
-    session.exec(delete(PlanStage).filter_by(tournament_id=tournament))
 
 
 def early_blocks(session: Session, tournament: int) -> dict[int, int]:

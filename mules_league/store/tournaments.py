@@ -25,8 +25,8 @@ def get(session: Session, number: int | None = None, *, rated: bool = False) -> 
     if number is not None:
         return numbered(session, Tournament, number, "tournaments")
     passed_over = col(Tournament.voided) | (col(Tournament.kind) == Kind.COMPARISON)
-    order: list[Any] = [~_COUNTS] * rated + [passed_over, col(Tournament.id).desc()]
-    found = session.exec(select(Tournament).order_by(*order)).first()
+    query = select(Tournament).order_by(~_COUNTS) if rated else select(Tournament)
+    found = session.exec(query.order_by(passed_over, col(Tournament.id).desc())).first()
     if found is None:
         raise NotFoundError("This league has had no tournament yet. Start one with `league run-tournament`.")
     return found

@@ -142,8 +142,7 @@ class Coordinator:
                         return
         except LeagueError:
             with self._database.write() as session:  # a tournament that could not start leaves nothing behind
-                plans.remove(session, self._tournament.id)
-                tournaments.remove(session, tournaments.get(session, self._tournament.id))
+                plans.remove_tournament(session, self._tournament.id)
             raise
         with self._database.write() as session:
             self._refresh(session).checked = True

@@ -10,7 +10,7 @@ from mules_league.errors import ConflictError
 from mules_league.names import MAX_NAME, tidy
 from mules_league.progress import Reporter
 from mules_league.settings import Settings
-from mules_league.store import plans, players, tournaments
+from mules_league.store import plans, players
 from mules_league.store.database import Session
 from mules_league.store.tables import Kind, Player, Tournament
 from mules_league.tournament import scoring
@@ -50,8 +50,7 @@ def keep(session: Session, comparer: Comparer, settings: Settings, reporter: Rep
     )
     table = Tables(bots, [(list(range(seats)), 1)])
     plan = [Stage({result.game: table}, [len(block.games) // seats for block in comparer.blocks])]
-    tournaments.add(session, tournament)
-    plans.extend(session, tournament, plan)
+    plans.add_tournament(session, tournament, plan)
     scoring.add_blocks(session, tournament, list(zip(slots(plan), comparer.blocks, strict=True)))
     return tournament.id
 
