@@ -297,3 +297,11 @@ def test_a_terminal_gets_a_progress_bar_with_the_time_left(league):
             while chunk := screen.read(4096):
                 seen += chunk
     assert seen.index(b"400 games") < seen.index(b"Playing") < seen.rindex(b"left")
+
+
+def test_standings_are_the_same_to_the_last_digit_however_many_blocks_are_stored_at_once(league, monkeypatch):
+    standings = []
+    for games in (1, 50, 5000):
+        monkeypatch.setattr("mules_league.tournament.coordinator._GAMES_A_TRANSACTION", games)
+        standings.append(League(f"{games}").run_tournament(bots=["house-random", "house-greedy"], games=400, seed=1))
+    assert standings[0] == standings[1] == standings[2]

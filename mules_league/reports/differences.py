@@ -105,12 +105,13 @@ def _faults_of_tournament(
     if (plan or not tournament.finished) and sum(s.games(tournament.settings.seats) for s in plan) != tournament.games:
         yield f"its plan is not one of {tournament.games:,} games"
     sums, entered = scoring.sums_of(session, tournament, reporter), {}
+    tallies = sums.tallies()
     with suppress(DecodeError):  # then every standing is reported
         entered = tournaments.entries(session, tournament.id)
     for game, bots in tournament.entrants.items():
         for bot in dict.fromkeys(bots):
             entry = entered.get((game, bot))
-            if not entry or not _same(entry.tally, sums.tallies[game, bot]):
+            if not entry or not _same(entry.tally, tallies[game, bot]):
                 yield f"the standing of {everyone[bot].label} in {game} does not match its games"
     due: dict[tuple[Any, ...], tuple[float, ...]] = {}
     for key, values in (pairings.keyed(*found) for found in sums.pairs if tournament.rated):

@@ -27,8 +27,8 @@ class Sums:
 
     disqualified: set[int]
     """A table with any of these bots adds nothing."""
-    tallies: defaultdict[tuple[str, int], Tally] = field(default_factory=lambda: defaultdict(Tally))
-    """By game and bot."""
+    by_block: defaultdict[tuple[str, int], list[Tally]] = field(default_factory=lambda: defaultdict(list))
+    """By game and bot. Added one at a time, they round alike however many blocks are stored at once."""
     pairs: list[tuple[Place, PairSums]] = field(default_factory=list)
 
     def count(self, place: Place, games: Sequence[Result | None]) -> None:
@@ -39,14 +39,21 @@ class Sums:
         deals = (list(filter(None, games[at : at + seats])) for at in range(0, len(games), seats))
         tallies, pairs = count_block([deal for deal in deals if deal])
         for bot, tally in tallies.items():
-            self.tallies[place.game, bot].add(tally)
+            self.by_block[place.game, bot].append(tally)
         self.pairs += [(place, pair) for pair in pairs]
+
+    def tallies(self) -> defaultdict[tuple[str, int], Tally]:
+        totals: defaultdict[tuple[str, int], Tally] = defaultdict(Tally)
+        for key, blocks in self.by_block.items():
+            for tally in blocks:
+                totals[key].add(tally)
+        return totals
 
     def store(self, session: Session, tournament: Tournament, times: int = 1) -> None:
         """With `times` -1, take them out again."""
-        entered = tournaments.entries(session, tournament.id, {bot for _, bot in self.tallies})
-        for key, tally in self.tallies.items():
-            if key in entered:
+        entered = tournaments.entries(session, tournament.id, {bot for _, bot in self.by_block})
+        for key in self.by_block.keys() & entered.keys():
+            for tally in self.by_block[key]:
                 tournaments.add_to_tally(entered[key], tally, times)
         if tournament.rated:
             pairings.add(session, self.pairs, times)
@@ -128,7 +135,7 @@ def rebuild(session: Session, tournament: Tournament, reporter: Reporter, *, tal
     if tournament.rated:
         pairings.add(session, sums.pairs)
     if tallies:
-        tournaments.replace_tallies(session, tournament, sums.tallies)
+        tournaments.replace_tallies(session, tournament, sums.tallies())
 
 
 @contextmanager
